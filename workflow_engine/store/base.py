@@ -29,6 +29,9 @@ BULK_THRESHOLD = 100
 ENGINE = ""
 """The handler name of the engine's own jobs: timers, timeouts, leases, continuations."""
 
+CALENDAR_ENDINGS = ("calendar.changed", "calendar.deleted")
+"""The actions in the audit log that keep a calendar's former settings, as `before`."""
+
 T = TypeVar("T")
 Names = Collection[str]
 Details = Mapping[str, Any] | None
@@ -483,6 +486,10 @@ class Store(ABC):
         self, at: datetime, actor: str | None, action: str, subject: str, reason: str, details: Details = None
     ) -> None:
         """Add an entry to the audit log, which is for what concerns no single instance."""
+
+    @abstractmethod
+    def former_calendars(self) -> list[tuple[datetime, Calendar]]:
+        """Each calendar that has been changed or deleted, as it was until then. The oldest comes first."""
 
     def report_worker(self, status: WorkerStatus) -> None:
         """Record that a worker is running."""

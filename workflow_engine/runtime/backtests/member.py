@@ -12,10 +12,10 @@ from workflow_engine.core.state import outbox
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import RUNNING, Activity, Attempt, Instance
 from workflow_engine.core.state.run import Run
-from workflow_engine.core.state.variables import same
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.mappings import names_read_by
 from workflow_engine.feel.budget import Budget
+from workflow_engine.runtime.backtests import values
 from workflow_engine.runtime.backtests.counterparts import Counterparts
 from workflow_engine.runtime.backtests.host import PastHost
 from workflow_engine.runtime.backtests.past import Past
@@ -199,7 +199,7 @@ class Member:
             return False
         if (attempt.handler or node.handler) != call.name:
             reason = f"{node.title} would call another handler, and history has no answer from that."
-        elif not same(attempt.inputs or {}, recorded.inputs or {}):
+        elif not values.same(attempt.inputs or {}, recorded.inputs or {}):
             reason = f"{node.title} would be called with other inputs, and history has no answer to those."
         else:
             self.note(call, attempt.activity, attempt.id)

@@ -35,10 +35,13 @@ class Versions:
         self._of_decision = cache(context.decisions.versions)
         self._to_call = cache(context.catalog.to_call)
         self._calendars = cache(context.store.calendars.all)
+        self._former_calendars = cache(context.store.former_calendars)
         self._names: dict[tuple[int, tuple[str, ...]], tuple[Node, set[str]]] = {}
 
     def calendars_at(self, moment: datetime) -> Mapping[str, Calendar]:
-        return self._calendars()
+        """Return the calendars as they were then. One that was defined later counts as it first was."""
+        former = {it.name: it for until, it in reversed(self._former_calendars()) if until >= moment}
+        return self._calendars() | former
 
     def names_read(self, node: Node, keys: tuple[str, ...]) -> set[str]:
         """Return the variables that these keys of a node may read."""

@@ -10,7 +10,7 @@ from django.db import DatabaseError, InterfaceError, OperationalError, transacti
 from workflow_engine.calendars import Calendar
 from workflow_engine.errors import Busy, RestorePending
 from workflow_engine.store import models
-from workflow_engine.store.base import Details, Pause, Store, TransactionLost, WorkerStatus
+from workflow_engine.store.base import CALENDAR_ENDINGS, Details, Pause, Store, TransactionLost, WorkerStatus
 from workflow_engine.store.database import connections, locks, presence, sql
 from workflow_engine.store.database.clock import MachineClock, ServerClock
 from workflow_engine.store.database.definitions import DatabaseDefinitions, DatabaseVersions
@@ -77,6 +77,10 @@ class DatabaseStore(Store):
         models.AuditEntry.objects.create(
             at=at, actor=actor, action=action, subject=subject, reason=reason, details=details
         )
+
+    def former_calendars(self) -> list[tuple[datetime, Calendar]]:
+        entries = models.AuditEntry.objects.filter(action__in=CALENDAR_ENDINGS).order_by("pk")
+        return [(it.at, Calendar(it.subject, **it.details["before"])) for it in entries if it.details]
 
     def transaction(self) -> AbstractContextManager[object]:
         is_plain = sql.is_postgres() or self.in_transaction()

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime
 
 from workflow_engine.calendars import Calendar
-from workflow_engine.store.base import Pause, RestoreDetector, Store
+from workflow_engine.store.base import CALENDAR_ENDINGS, Details, Pause, RestoreDetector, Store
 from workflow_engine.store.memory.definitions import MemoryDefinitions, MemoryVersions
 from workflow_engine.store.memory.instances import MemoryInstances
 from workflow_engine.store.memory.journal import Journal
@@ -48,6 +48,7 @@ class MemoryStore(Store):
 
     def __init__(self) -> None:
         self._journal = Journal()
+        self._former: dict[int, tuple[datetime, Calendar]] = {}
         self.instances = MemoryInstances(self._journal)
         self.definitions = MemoryDefinitions(self._journal)
         self.decisions = MemoryVersions(self._journal)
@@ -55,6 +56,16 @@ class MemoryStore(Store):
         self.pauses = MemoryPauses(self._journal)
         self.calendars = MemoryCalendars(self._journal)
         self.restores = RestoreDetector()
+
+    def audit(
+        self, at: datetime, actor: str | None, action: str, subject: str, reason: str, details: Details = None
+    ) -> None:
+        """Of the audit log, only what a backtest needs is kept."""
+        if action in CALENDAR_ENDINGS and details:
+            self._journal.set(self._former, len(self._former), (at, Calendar(subject, **details["before"])))
+
+    def former_calendars(self) -> list[tuple[datetime, Calendar]]:
+        return list(self._former.values())
 
     def transaction(self) -> Journal:
         return self._journal

@@ -118,6 +118,7 @@ def _described(graph: Graph) -> dict[str, Data]:
             "title": f"{nodes[edge.source]['title']} → {nodes[edge.target]['title']}",
             "within": within(edge.source),
             "isFlow": True,
+            "target": edge.target,
             "isBranch": len(graph.outgoing[edge.source]) > 1,
         }
         for id_, edge in graph.edges.items()

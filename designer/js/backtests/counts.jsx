@@ -6,6 +6,13 @@ import { BeforeAfter, figure, howMany } from "./figures.jsx";
 const differs = ({ before, after, stopped }) => before !== after || stopped > 0;
 const isRemoved = ({ inDraft, before }) => !inDraft && before > 0;
 
+/** A flow's counts are only worth showing on a branch, and where its target's do not say the same. */
+function newsAmong(elements) {
+  const byId = new Map(elements.map((element) => [element.id, element]));
+  const repeats = ({ before, after }, target) => before === target?.before && after === target?.after;
+  return (it) => differs(it) && (!it.isFlow || (it.isBranch && !repeats(it, byId.get(it.target))));
+}
+
 function countBadge({ before, after }) {
   const title = `${howMany(before, "instance")} came here, and ${figure(after)} would have`;
   if (before === after) return { state: "same", text: figure(before), title };
@@ -19,16 +26,11 @@ function stopBadge(stopped, where) {
 
 /** What a subprocess says of its content while it is collapsed. */
 function insideBadges(content) {
-  const changed = content.filter((it) => !it.isFlow && differs(it)).length;
-  const title = `The counts of ${howMany(changed, "element")} inside differ. Open the subprocess to see them`;
-  const stopped = Math.max(0, ...content.map((it) => it.stopped));
-  const badge = {
-    state: stopped ? "stopped" : "more",
-    icon: stopped ? "circle-stop" : "",
-    text: "inside",
-    title,
-  };
-  return content.some(differs) ? [{ ...badge, text: changed ? `${changed} inside` : "inside" }] : [];
+  if (!content.some(differs)) return [];
+  const title = "Open the subprocess to see the counts";
+  return content.some(({ stopped }) => stopped)
+    ? [{ state: "stopped", icon: "circle-stop", text: "inside", title: `Replays stopped inside. ${title}` }]
+    : [{ state: "more", text: "differs inside", title }];
 }
 
 function looksOf(element) {
@@ -43,8 +45,9 @@ function marksOf(elements, selected) {
   const contents = new Map();
   for (const element of elements)
     for (const id of element.within) contents.set(id, [...(contents.get(id) ?? []), element]);
+  const isNews = newsAmong(elements);
   const mark = (element) => {
-    const isCounted = !element.isFlow || (element.isBranch && differs(element));
+    const isCounted = !element.isFlow || isNews(element);
     return {
       looks: [...looksOf(element), ...(element.id === selected ? ["selected"] : [])],
       badges: [isCounted && countBadge(element), stopBadge(element.stopped, "here")].filter(Boolean),
@@ -66,10 +69,11 @@ function Diagram({ src, elements, selected, onPick }) {
   return <process-diagram ref={diagram} src={src} marks={JSON.stringify(marksOf(elements, selected))} />;
 }
 
-function Table({ elements }) {
+function Table({ elements, isDone }) {
   const titles = new Map(elements.map(({ id, title }) => [id, title]));
-  const rows = elements.filter((it) => differs(it) && (!it.isFlow || it.isBranch));
-  if (!rows.length) return <p class="card-body muted">As many instances would have come to each element.</p>;
+  const rows = elements.filter(newsAmong(elements));
+  if (!rows.length)
+    return <p class="card-body muted">No element’s count differs{isDone ? "" : " so far"}.</p>;
   return (
     <table class="table">
       <thead>
@@ -98,7 +102,7 @@ function Table({ elements }) {
   );
 }
 
-export function Counts({ editor, review, result: { elements, stopped }, group, onPick }) {
+export function Counts({ editor, review, result: { elements, stopped }, isDone, group, onPick }) {
   const [view, setView] = useState("draft");
   const selected =
     group && elements.find(({ process, id }) => process === group.process && id === group.node);
@@ -117,7 +121,8 @@ export function Counts({ editor, review, result: { elements, stopped }, group, o
     <section class="card backtest-counts" aria-label="Counts before and after">
       <header class="card-header">
         <h4>
-          Instances at each element <span class="faint">as it was → with the draft</span>
+          Instances at each element{!isDone && " so far"}{" "}
+          <span class="faint">as it was → with the draft</span>
         </h4>
         <div class="segmented">
           {views.filter(Boolean).map(([name, text]) => (
@@ -128,7 +133,7 @@ export function Counts({ editor, review, result: { elements, stopped }, group, o
         </div>
       </header>
       {view === "table" ? (
-        <Table elements={elements} />
+        <Table {...{ elements, isDone }} />
       ) : (
         <Diagram {...{ src, elements, onPick }} selected={selected?.id} />
       )}

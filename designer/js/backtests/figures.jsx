@@ -16,12 +16,8 @@ export function percent(part, all) {
 /** `amounts` are [digits, currency]. Currencies are never added together. */
 export function written(amounts, signDisplay = "auto") {
   const one = ([digits, currency]) => {
-    const decimals = Math.abs(digits) < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 };
-    const cents = Math.abs(digits) >= 1 && {
-      minimumFractionDigits: 2,
-      trailingZeroDisplay: "stripIfInteger",
-    };
-    const format = new Intl.NumberFormat("en-GB", { ...decimals, ...cents, signDisplay });
+    const decimals = { minimumFractionDigits: digits.includes(".") ? 2 : 0, maximumFractionDigits: 4 };
+    const format = new Intl.NumberFormat("en-GB", { ...decimals, signDisplay });
     return `${format.format(digits).replace("-", "−")}${currency && `\u00a0${currency}`}`;
   };
   return amounts?.length ? amounts.map(one).join(", ") : "–";

@@ -72,6 +72,7 @@ function Details({ editor, review, run, variable, Effects }) {
       {result.same + result.changed > 0 && (
         <Effects
           {...{ editor, review, result, onPick }}
+          isDone={run.state === "done"}
           group={result.groups.find(({ key }) => key === open)}
         />
       )}

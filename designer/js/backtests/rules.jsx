@@ -6,6 +6,7 @@ const TRENDS = {
   more: { tone: "accent", icon: "arrow-up", text: "More" },
   less: { tone: "neutral", icon: "arrow-down", text: "Less" },
   never: { tone: "warning", icon: "ban", text: "Never" },
+  unseen: { tone: "neutral", icon: "ellipsis", text: "Not so far" },
   removed: { tone: "danger", icon: "minus", text: "Removed" },
 };
 
@@ -40,7 +41,7 @@ const cells = (texts, attributes) =>
     </td>
   ));
 
-function Table({ table: { title, inputs, outputs, rules, evaluations, unmatched, failed } }) {
+function Table({ table: { title, inputs, outputs, rules, evaluations, unmatched, failed }, isDone }) {
   const most = Math.max(1, ...unmatched, ...failed, ...rules.flatMap(({ before, after }) => [before, after]));
   const columns = inputs.length + outputs.length;
   const other = (label, [before, after]) =>
@@ -59,6 +60,8 @@ function Table({ table: { title, inputs, outputs, rules, evaluations, unmatched,
         {index ? "and" : word} <strong>{name}</strong>
       </th>
     ));
+  const trendOf = ({ number, trend }) =>
+    !number ? "removed" : trend === "never" && !isDone ? "unseen" : trend;
   const [was, now] = evaluations;
   return (
     <section class="card backtest-rules" aria-label={`Rules of ${title}`}>
@@ -66,6 +69,7 @@ function Table({ table: { title, inputs, outputs, rules, evaluations, unmatched,
         <h4>{title}</h4>
         <span class="faint small">
           Evaluated {howMany(was, "time")}
+          {!isDone && " so far"}
           {was !== now && `, and ${figure(now)} in the replays`}
         </span>
       </header>
@@ -83,10 +87,10 @@ function Table({ table: { title, inputs, outputs, rules, evaluations, unmatched,
           </thead>
           <tbody>
             {rules.map((rule, index) => (
-              <tr key={index} data-trend={rule.number ? rule.trend : "removed"} title={rule.description}>
+              <tr key={index} data-trend={trendOf(rule)} title={rule.description}>
                 <th scope="row">{rule.number ?? "–"}</th>
                 {rule.when ? [cells(rule.when), cells(rule.then)] : cells([rule.text], { colspan: columns })}
-                <Fired {...rule} most={most} trend={rule.number ? rule.trend : "removed"} />
+                <Fired {...rule} most={most} trend={trendOf(rule)} />
               </tr>
             ))}
             {other("No rule matched", unmatched)}
@@ -98,5 +102,5 @@ function Table({ table: { title, inputs, outputs, rules, evaluations, unmatched,
   );
 }
 
-export const Rules = ({ result }) =>
-  result.tables.map((table) => <Table key={table.decision} table={table} />);
+export const Rules = ({ result, isDone }) =>
+  result.tables.map((table) => <Table key={table.decision} {...{ table, isDone }} />);

@@ -8,7 +8,6 @@ from designer.call_graph import Definition, deployed_together
 from designer.diagrams import Data
 from designer.drafts.repository import Drafts
 from workflow_engine import DecisionDefinition, ProcessDefinition
-from workflow_engine.definition.graph import Graph
 from workflow_engine.queries import backtests
 from workflow_engine.runtime.backtests.outcomes import Difference, Outcome
 from workflow_engine.runtime.backtests.rules import rule_changes
@@ -95,10 +94,10 @@ def _elements(drafts: Drafts, definition: Definition, summary: Summary) -> Itera
     """Yields the nodes and flows of the draft, and then those that it no longer has."""
     for process in deployed_together(definition).values():
         nodes, flows = summary.nodes.get(process.id, {}), summary.flows.get(process.id, {})
-        if not nodes or not (version := drafts.find_version(process.id)):
+        if not nodes:
             continue
-        graphs = [cast(ProcessDefinition, it).graph for it in (process, version.definition)]
-        draft, live = map(_described, graphs)
+        version = drafts.find_version(process.id)
+        draft, live = _described(process), _described(version.definition) if version else {}
         # What only an older version has is known by its id alone.
         older = {id_: {"title": id_, "within": []} for id_ in nodes if id_ not in draft and id_ not in live}
         for id_ in draft | live | older:
@@ -108,7 +107,9 @@ def _elements(drafts: Drafts, definition: Definition, summary: Summary) -> Itera
             yield shown | place | vars(count)
 
 
-def _described(graph: Graph) -> dict[str, Data]:
+def _described(process: Definition) -> dict[str, Data]:
+    graph = cast(ProcessDefinition, process).graph
+
     def within(node_id: str) -> list[str]:
         return [it for it in graph.ancestors(node_id) if it in graph.nodes and it != node_id]
 

@@ -1,11 +1,26 @@
 """What the dialogs say before something goes live."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.designer.analyst import Analyst
 from tests.designer.table_analyst import TableAnalyst
 from tests.designer.test_publishing import FEE, QUOTE, RATE
+from tests.support import claims
+from tests.support.accessibility import findings
+from tests.support.server import wait_until
+
+COLLAPSED = """layout:
+  start: [0, 122, 36, 36]
+  rate: [80, 100, 100, 80]
+  large: [230, 115, 50, 50]
+  approve: [330, 0, 100, 80]
+  settle: {bounds: [480, 100, 100, 80], collapsed: true}
+  pay: [0, 0, 100, 80]
+  end: [640, 122, 36, 36]
+"""
 
 
 @pytest.fixture
@@ -78,3 +93,73 @@ def test_a_decision_shows_what_it_would_break_and_who_calls_its_old_id(analyst, 
     table.click("Publish")
     expect(table.dialog).to_contain_text("“Quote” will go on calling that")
     expect(table.dialog.get_by_role("button", name="Publish version 1")).to_be_enabled()
+
+
+def test_the_backtest_says_what_would_have_gone_differently_and_never_more_than_it_knows(
+    analyst, server, open_page
+):
+    api, page, held = server.api(), analyst.page, []
+    for source in (claims.SHARE, claims.CLAIM):
+        api.post("definitions/", json={"source": source}).raise_for_status()
+    for amount in claims.AMOUNTS:
+        instance = {"definition": "claim", "id": f"claim-{amount}", "variables": {"amount": amount}}
+        api.post("instances/", json=instance).raise_for_status()
+    backtest = page.get_by_role("region", name="Backtest", exact=True)
+    verdict = backtest.get_by_role("status")
+
+    def answer(reply):
+        wait_until(lambda: page.wait_for_timeout(1) or held)
+        reply(held.pop())
+
+    def marks(node):
+        return backtest.locator(f".marks[data-node={node}]")
+
+    open_page.allow("status of 503")
+    analyst.upload("claim.yaml", claims.STRICTER + COLLAPSED)
+    page.route("**/backtest/", lambda route: held.append(route))
+    analyst.click("Publish")
+    analyst.dialog.get_by_label("Replace version 1").check()
+    expect(analyst.dialog.get_by_role("button", name="Publish version 2")).to_be_enabled()
+    expect(verdict).to_contain_text("Replaying past instances")
+    answer(lambda route: route.fulfill(status=503, json={"detail": "The database is away."}))
+    expect(verdict).to_contain_text("The backtest failedThe database is away. Nothing is known")
+    analyst.click("Try again")
+    analyst.click("Cancel the backtest")
+    expect(verdict).to_contain_text("The backtest was cancelledNothing is known")
+    page.unroute_all(behavior="ignoreErrors")
+    analyst.click("Continue")
+
+    expect(verdict).to_have_text("Of the last 5 instances, 4 would have gone differently")
+    expect(marks("approve").locator(".mark")).to_have_text(["1 → 3", "2"])
+    expect(marks("settle")).to_contain_text("differs inside")
+    expect(backtest).to_contain_text("File a copy: 4 → 0")
+    backtest.locator(".bjs-drilldown").click()
+    expect(marks("pay")).to_be_visible()
+    analyst.click("Version 1")
+    expect(marks("file")).to_have_text("4 → 0")
+    group = backtest.get_by_role("button", name=re.compile("2 Large"))
+    expect(group).to_contain_text("2 stopped1,300")
+    page.route("**/backtest/", lambda route: held.append(route))  # so that another replay would show
+    backtest.get_by_label("Number to sum").select_option("paid")
+    expect(group).to_contain_text("1,170")
+    expect(group).to_contain_text("not known for the draft")
+    group.click()
+    assert findings(page) == []
+    backtest.get_by_role("button", name="claim-600").click()
+    expect(page.get_by_role("dialog", name="Instance claim-600")).to_be_visible()
+    analyst.click("Back to the backtest")
+
+    revision = analyst.post("review/")["revision"]
+    xml = analyst.stored()["xml"].replace("amount &gt; 500", "amount &gt; 100")
+    analyst.post("save/", xml=xml, revision="other", parents=[revision])
+    expect(verdict).to_contain_text("Replaying past instances")
+    expect(group).to_have_count(0)
+    answer(lambda route: route.continue_())
+    page.unroute_all()
+    expect(backtest.get_by_role("button", name=re.compile("3 Large"))).to_be_visible()
+    backtest.get_by_label("Period").select_option(label="In the last 7 days")
+    expect(verdict).to_contain_text("Of the 5 instances in the last 7 days, 4")
+
+    TableAnalyst(page).upload("share.yaml", claims.MEANER).click("Publish")
+    rules = backtest.get_by_role("region", name="Rules of Share").locator("tbody tr")
+    expect(rules).to_have_text([re.compile(it) for it in ("< 10.*1 → 0Never", "3 → 4More", "0.51$")])

@@ -8,6 +8,7 @@ from workflow_engine.definition.model import Escalate, Timer, WorkingTime
 
 PROCESS = """
 id: p
+target: 5d
 nodes:
   - {id: start, kind: start}
   - {id: check, kind: user_task, due: 2d, escalate: {groups: [heads, owners]}}
@@ -48,7 +49,13 @@ def test_from_the_calendars_page_to_the_designers_panel(site, open_page):
     analyst.select("wait")
     analyst.fill({"Fires": "After working days", "Working days": "2", "Calendar": "FR"})
     analyst.fill({"Fires": "After working hours"})
-    nodes = analyst.definition().graph.nodes
+    analyst.deselect()
+    target = analyst.section("Target")
+    expect(target.get_by_label("Should end within")).to_have_text("5d")
+    analyst.fill({"Target given as": "Working days", "Working days": "4", "Calendar": "office"}, target)
+    definition = analyst.definition()
+    assert definition.process.target == WorkingTime(working_days=4, calendar="office")
+    nodes = definition.graph.nodes
     assert nodes["check"].due == WorkingTime(working_days=3, calendar="office")
     assert nodes["check"].remind == ("0s", WorkingTime(working_hours=4))
     assert nodes["check"].escalate == Escalate(after="1d", groups=["heads", "owners"], priority=90)

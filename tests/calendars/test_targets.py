@@ -8,6 +8,7 @@ from tests.api.conftest import Api
 from workflow_engine import ProcessDefinition, WorkflowEngine
 from workflow_engine.analysis import check
 from workflow_engine.analysis.changes import diff
+from workflow_engine.merging import merge_yaml
 from workflow_engine.queries import targets
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.testing import Scenario, ScenarioFailed
@@ -111,6 +112,11 @@ def test_the_checks_and_the_difference_between_versions():
     assert any("no value when an instance starts" in it.message for it in findings(later))
     old, new = (ProcessDefinition.from_yaml(process(target)) for target in ("5d", "3d"))
     assert list(map(str, diff(old, new))) == ["Changed the process: target from '5d' to '3d'."]
+
+
+def test_two_edits_of_a_target_clash_as_a_whole():
+    [clash] = merge_yaml(*map(process, ("null", "2d", "{working_days: 1, calendar: DE}"))).clashes
+    assert (clash.subject, clash.ours) == ("The target of 'p'", "2d")
 
 
 @pytest.mark.django_db

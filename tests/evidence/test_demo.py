@@ -1,10 +1,13 @@
 import importlib
 import sys
+from datetime import timedelta
 
 import pytest
 
+from designer.models import DecisionDraft, Draft
 from tests.evidence.reading import states
 from workflow_engine import examples
+from workflow_engine.decisions import read_definition
 from workflow_engine.runtime import handlers
 from workflow_engine.runtime.maintenance import doctor
 from workflow_engine.store import models
@@ -90,3 +93,32 @@ def test_instances_keep_ending_and_their_number_stays_bounded(database, demo, mo
     assert models.Instance.objects.exclude(ended_at=None).count() == 5 + 1
     assert (own.state, len(live(database)) <= 10 + 3) == ("completed", True)
     assert [found for i in live(database) for found in doctor.examine(database.engine.context, i.id)] == []
+
+
+def test_the_made_up_history_is_stored_whole_and_once_and_troubles_nobody(database, demo, settings):
+    settings.INTERLOCK_EMAIL_FROM = "interlock@example.com"
+    history, engine, period = demo.made_up_history, database.engine, timedelta(days=12)
+    add_draft = importlib.import_module("workflow_engine.site.demo_drafts").add
+    with pytest.raises(ZeroDivisionError):
+        history.make(engine, lambda _: 1 / 0, timedelta(0))
+    history.make(engine, add_draft, period, goes_on=lambda: False)
+    assert not (models.Instance.objects.exists() or engine.deployments() or engine.decisions())
+
+    for _ in range(2):
+        history.make(engine, add_draft, period)
+    rows = models.Instance.objects.all()
+    assert {(row.id[:8], row.title[-9:]) for row in rows} == {("made-up-", "(made up)")}
+    assert {row.definition_version for row in rows} == {1, 2} and len(engine.deployments()) == 2
+    assert max(row.updated_at for row in rows) <= engine.now()
+    standings = [
+        it.snapshot().standing(engine.now()) for it in map(engine.instance, (row.id for row in rows))
+    ]
+    assert {"late", "at_risk", "on_track", "on_time"} == set(standings)
+    for nothing in (models.UserTask, models.Incident, models.Notification):
+        assert not nothing.objects.exists()
+
+    for kind, published in ((Draft, engine.deployment), (DecisionDraft, engine.decision)):
+        draft = kind.objects.get(edited=True)
+        same = engine.backtest(published(draft.published_as).definition).to_dict()
+        assert same["same"] > 15 and not (same["changed"] or same["skipped"])
+        assert engine.backtest(read_definition(draft.xml)).to_dict()["changed"]

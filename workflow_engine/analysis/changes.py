@@ -122,6 +122,9 @@ def _orders(old: Graph, new: Graph, gateway: Node, paired: dict[str, Edge]) -> t
 def _settings(element: Process | Node | Edge) -> dict[str, Any]:
     skipped = {"nodes", "edges", "layout"} if isinstance(element, Process) else {"id", "nodes", "edges"}
     data = element.model_dump(mode="json", by_alias=True, exclude=skipped)
+    for key in ("due", "target"):
+        if isinstance(time := data.get(key), dict):
+            data[key] = {name: value for name, value in time.items() if value is not None}
     if "variables" in data:
         data["variables"] = {item["name"]: item for item in data["variables"]}
     # By position, so that a change names the entry and its key.

@@ -90,6 +90,8 @@ class Demo:
 
     def _make_history(self) -> None:
         """It gives way to the other threads, so that the first pages come as soon as without it."""
+        if self._stopping.wait(TICK):
+            return
         pace = Pace()
 
         def goes_on() -> bool:

@@ -2,7 +2,7 @@
 id: made-up-expenses
 name: Expense claims (made up)
 description: The demo has made up this history, to show reports and backtests. None of these claims is real.
-title: ="Made up, " + lower case(category) + " for €" + string(amount)
+title: =category + " for €" + string(amount) + " (made up)"
 target: {working_days: 5, calendar: DE-BY}
 variables:
   - {name: amount, type: number, required: true}

@@ -28,7 +28,7 @@ DEPARTMENTS = {"Sales": 42, "Engineering": 27, "Operations": 19, "Marketing": 12
 HOURS_TO_CLAIM = {"check": 3, "correct": 6, "approve": 5.5, "confirm": 9}
 """The median working hours for which a task waits, on the second version."""
 SLOWER_AT_FIRST = 2.4
-STILL_IN_THE_POST = (75, 58, 46, 38, 34, 19, 11, 3)
+STILL_IN_THE_POST = (75.31, 58.77, 46.12, 37.58, 33.86, 19.43, 11.27, 3.69)
 """The age in working hours of the claims that are left running. The target is 40 hours."""
 
 
@@ -71,7 +71,7 @@ class Story:
         random = self._random
         category = self._pick({name: share for name, (share, _) in CATEGORIES.items()})
         variables = {
-            "amount": max(round(self._around(CATEGORIES[category][1], 0.8)), 4),
+            "amount": max(round(self._around(CATEGORIES[category][1], 0.45 if category == "Meals" else 0.8)), 4),
             "category": category,
             "department": self._pick(DEPARTMENTS),
             "by_post": self._claim.is_in_the_post or random.random() < 0.2,

@@ -15,6 +15,8 @@ _ORDERED = ("interlock:field", "zeebe:input", "zeebe:output", "dmn:formalParamet
 """Parts whose order a user sees, or a run depends on."""
 _POSITIONAL = ("dmn:list", "dmn:relation")
 """Boxes whose cells are known by their places alone, so that two edits cannot be told apart."""
+_INDIVISIBLE = (COMMENT, "interlock:target", *_POSITIONAL)
+"""Parts that are one value. A duration from one side and working time from the other make no target."""
 _LARGE = ("dmn:decision", "dmn:decisionTable")
 """Quicker to go through than to compare, since most of their parts are untouched."""
 
@@ -62,7 +64,7 @@ class Settings:
             return ours
         is_mixed = (ours.text or theirs.text) and (ours.children or theirs.children)
         has_markup = ours.has_markup_in_text or theirs.has_markup_in_text
-        is_one_value = is_mixed or has_markup or ours.tag in (COMMENT, *_POSITIONAL)
+        is_one_value = is_mixed or has_markup or ours.tag in _INDIVISIBLE
         if place.path and (is_one_value or ours.tag != theirs.tag):
             return self.whole(place, base, ours, theirs) or ours
         if place.path and base and base.tag != ours.tag:

@@ -97,7 +97,7 @@ def test_instances_keep_ending_and_their_number_stays_bounded(database, demo, mo
 
 def test_the_made_up_history_is_stored_whole_and_once_and_troubles_nobody(database, demo, settings):
     settings.INTERLOCK_EMAIL_FROM = "interlock@example.com"
-    history, engine, period = demo.made_up_history, database.engine, timedelta(days=12)
+    history, engine, period = demo.made_up_history, database.engine, timedelta(days=20)
     add_draft = importlib.import_module("workflow_engine.site.demo_drafts").add
     with pytest.raises(ZeroDivisionError):
         history.make(engine, lambda _: 1 / 0, timedelta(0))

@@ -27,7 +27,7 @@ CATEGORIES = {
 DEPARTMENTS = {"Sales": 42, "Engineering": 27, "Operations": 19, "Marketing": 12}
 HOURS_TO_CLAIM = {"check": 3, "correct": 6, "approve": 5.5, "confirm": 9}
 """The median working hours for which a task waits, on the second version."""
-SLOWER_AT_FIRST = 2.4
+SLOWER_AT_FIRST = 3
 STILL_IN_THE_POST = (75.31, 58.77, 46.12, 37.58, 33.86, 19.43, 11.27, 3.69)
 """The age in working hours of the claims that are left running. The target is 40 hours."""
 

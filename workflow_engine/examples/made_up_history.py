@@ -20,7 +20,7 @@ PERIOD = timedelta(days=120)
 
 FIRST_VERSION = {"due: {working_days: 2": "due: {working_days: 4"}
 DRAFTS = {
-    PROCESS: {"1000": "1500", "€1,000": "€1,500"},
+    PROCESS: {"1000": "2000", "€1,000": "€2,000"},
     DECISION: {"<= 50": "<= 100"},
 }
 """What each draft replaces in the current version."""

@@ -167,3 +167,9 @@ def test_a_scenario_expects_how_an_instance_stands(tmp_path):
     )
     with pytest.raises(ScenarioFailed, match=r'actual: +"late"'):
         Scenario.load(path)[0].run()
+
+
+def test_another_target_changes_nothing_in_a_backtest(world):
+    world.start(process("1d")).complete_task("t", {})
+    for target in ("1h", "=nothing", "null"):
+        assert world.engine.backtest(ProcessDefinition.from_yaml(process(target))).to_dict()["same"] == 1

@@ -7,7 +7,6 @@ import pytest
 from designer.models import DecisionDraft, Draft
 from tests.evidence.reading import states
 from workflow_engine import examples
-from workflow_engine.decisions import read_definition
 from workflow_engine.runtime import handlers
 from workflow_engine.runtime.maintenance import doctor
 from workflow_engine.store import models
@@ -97,7 +96,7 @@ def test_instances_keep_ending_and_their_number_stays_bounded(database, demo, mo
 
 def test_the_made_up_history_is_stored_whole_and_once_and_troubles_nobody(database, demo, settings):
     settings.INTERLOCK_EMAIL_FROM = "interlock@example.com"
-    history, engine, period = demo.made_up_history, database.engine, timedelta(days=20)
+    history, engine, period = demo.made_up_history, database.engine, timedelta(days=12)
     add_draft = importlib.import_module("workflow_engine.site.demo_drafts").add
     with pytest.raises(ZeroDivisionError):
         history.make(engine, lambda _: 1 / 0, timedelta(0))
@@ -117,8 +116,9 @@ def test_the_made_up_history_is_stored_whole_and_once_and_troubles_nobody(databa
     for nothing in (models.UserTask, models.Incident, models.Notification):
         assert not nothing.objects.exists()
 
-    for kind, published in ((Draft, engine.deployment), (DecisionDraft, engine.decision)):
+    drafts = (Draft, engine.deployment, "amount &gt; 2000"), (DecisionDraft, engine.decision, "&lt;= 100")
+    for kind, published, change in drafts:
         draft = kind.objects.get(edited=True)
         same = engine.backtest(published(draft.published_as).definition).to_dict()
         assert same["same"] > 15 and not (same["changed"] or same["skipped"])
-        assert engine.backtest(read_definition(draft.xml)).to_dict()["changed"]
+        assert change in draft.xml

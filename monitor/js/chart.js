@@ -93,8 +93,8 @@ class TimeChart extends HTMLElement {
 function thin(axis) {
   const count = axis.ticks.length;
   const step = Math.ceil((count * LABEL_WIDTH) / axis.chart.width);
-  const half = Math.floor(step / 2);
-  axis.ticks = axis.ticks.filter((_, index) => index % step === half && index + (step - 1) / 2 < count);
+  const half = Math.floor((step - 1) / 2);
+  axis.ticks = axis.ticks.filter((_, index) => index % step === half && index + (step + 1) / 2 <= count);
 }
 
 /** The server words durations, so it also chooses their marks. */

@@ -6,6 +6,7 @@ from datetime import date
 
 from django.urls import reverse
 
+from workflow_engine.access.saved_reports import SavedReport
 from workflow_engine.queries.reports import Count, Selection
 
 _UNITS = {"d": "day", "w": "week", "m": "month", "y": "year"}
@@ -18,6 +19,10 @@ def url(route: str, process: str, parameters: Mapping[str, str | None]) -> str:
 
 def report_url(selection: Selection, **changes: str | None) -> str:
     return url("report", selection.process, {**selection.parameters(), **changes})
+
+
+def saved_url(saved: SavedReport) -> str:
+    return url("report", saved.process, {**saved.parameters, "saved": str(saved.id)})
 
 
 def list_url(selection: Selection, figure: str) -> str:

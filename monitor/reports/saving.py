@@ -5,7 +5,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from monitor.acts import act, go_to
-from monitor.reports.addresses import url
+from monitor.reports.addresses import saved_url
 from workflow_engine.access import Capability, saved_reports
 from workflow_engine.access.guards import requires
 from workflow_engine.errors import NotFound
@@ -14,7 +14,7 @@ from workflow_engine.errors import NotFound
 @act(Capability.VIEW)
 def save(request: HttpRequest, process: str) -> HttpResponse:
     saved = saved_reports.save(request.user, process, request.GET, *_entered(request))
-    return go_to(request, url("report", process, saved.parameters), f"Saved as “{saved.name}”.")
+    return go_to(request, saved_url(saved), f"Saved as “{saved.name}”.")
 
 
 @requires(Capability.VIEW)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from monitor.reports import values
 from monitor.reports.addresses import behind, report_url
 from monitor.reports.values import PERCENTILES, Value
-from workflow_engine.queries.reports import Durations, Figures, Report, Selection, Step
+from workflow_engine.queries.reports import Durations, Figures, Report, Row, Selection, Step
 from workflow_engine.text import counted
 
 Cells = dict[str, Value]
@@ -59,16 +59,19 @@ def groups(report: Report, subject: str, *, has_target: bool) -> list[Table]:
     def time(selection: Selection, figures: Figures) -> Cells:
         return _volume_and_time(selection, figures) | (_punctuality(selection, figures) if has_target else {})
 
-    def table(id_: str, title: str, cells: Callable[[Selection, Figures], Cells]) -> Table:
-        narrowed = ((row, report.selection.narrowed(row.value)) for row in report.rows)
+    def table(id_: str, title: str, cells: Callable[[Selection, Figures], Cells], rows: list[Row]) -> Table:
+        narrowed = ((row, report.selection.narrowed(row.value)) for row in rows)
         lines = [
             Line(row.label, cells(own, row.figures), report_url(own), row.special) for row, own in narrowed
         ]
         return Table(f"groups-{id_}", title, subject, lines)
 
-    tables = [table("time", "Volume and time", time), table("outcomes", "Outcomes", outcomes)]
-    if any(row.figures.tasks for row in report.rows):
-        tables.insert(0, table("tasks", "User tasks", lambda selection, it: _step(selection, it.tasks)))
+    tables = [
+        table("time", "Volume and time", time, report.rows),
+        table("outcomes", "Outcomes", outcomes, report.rows),
+    ]
+    if busy := [row for row in report.rows if row.figures.tasks]:
+        tables.insert(0, table("tasks", "User tasks", lambda selection, it: _step(selection, it.tasks), busy))
     return tables if report.rows else []
 
 

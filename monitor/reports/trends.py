@@ -1,4 +1,4 @@
-"""The charts of a report: its volume and its cycle time, by day or by month."""
+"""The charts of a report: its volume and its cycle time, by day, week or month."""
 
 from collections.abc import Sequence
 
@@ -52,6 +52,6 @@ def cycle_time(report: Report, target: float | None) -> Chart:
 
 def _column(report: Report, column: reports.Column, figures: Sequence[Figure], opens: Count) -> Column:
     first, url = column.first_day, behind(report.selection, opens)
-    if report.unit == "day":
-        return Column(f"{first:%a} {days(first, first)}", figures, url, f"{first.day} {first:%b}")
-    return Column(days(first, column.last_day), figures, url, f"{first:%b %Y}")
+    mark = f"{first:%b %Y}" if report.unit == "month" else f"{first.day} {first:%b}"
+    weekday = f"{first:%a} " * (report.unit == "day")
+    return Column(weekday + days(first, column.last_day), figures, url, mark)

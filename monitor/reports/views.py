@@ -10,7 +10,7 @@ from django.shortcuts import render
 
 from monitor.diagrams import version_or_404
 from monitor.formatting import duration
-from monitor.parameters import page_number
+from monitor.parameters import page_number, whole_number
 from monitor.processes.views import summaries
 from monitor.reports import addresses, headline, paths, tables, trends
 from monitor.reports.addresses import report_url
@@ -19,9 +19,11 @@ from monitor.workers.health import Health
 from workflow_engine.access import Capability, saved_reports
 from workflow_engine.access.downloads import streamed
 from workflow_engine.access.guards import requires
+from workflow_engine.access.saved_reports import SavedReport
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.queries import definitions, event_logs, report_tables, reports
 from workflow_engine.queries.reports import Report, Selection
+from workflow_engine.reports.selection import VARIABLE, VERSION
 from workflow_engine.runtime.deployments.processes import Deployment
 
 PERIODS = {"7d": "7 days", "30d": "30 days", "90d": "90 days", "12m": "12 months"}
@@ -53,10 +55,10 @@ def listing(request: HttpRequest) -> HttpResponse:
     saved = [
         {
             "report": it,
-            "url": addresses.url("report", it.process, it.parameters),
+            "url": addresses.saved_url(it),
             "process": titles.get(it.process, it.process),
             "period": addresses.period(it.parameters),
-            "by": it.parameters.get("by", "").removeprefix("variable:"),
+            "by": it.parameters.get("by", "").removeprefix(VARIABLE),
         }
         for it in saved_reports.listing(request.user)
     ]
@@ -68,14 +70,13 @@ def page(request: HttpRequest, selection: Selection) -> HttpResponse:
     user, report = request.user, reports.report(request.user, selection)
     target = headline.target_of(_version(user, selection).definition.graph.process)
     heading, parameters = _heading(report), selection.parameters()
-    saved = saved_reports.listing(user, selection.process)
     running = headline.running(user, report, target)
     has_target = bool(running) or report.figures.share_on_time is not None
     context = {
         **heading,
         **_choices(report),
         "report": report,
-        "saved": next((it for it in saved if it.parameters == parameters), None),
+        "saved": _saved(request, selection),
         "target": target,
         "volume": headline.volume(report),
         "cycle_time": headline.cycle_time(report, target),
@@ -124,6 +125,13 @@ def download(request: HttpRequest, selection: Selection) -> HttpResponseBase:
     return streamed(request, report_tables.table(request.user, selection, table))
 
 
+def _saved(request: HttpRequest, selection: Selection) -> SavedReport | None:
+    """The saved report that the address names, if the user may see it and the address still shows it."""
+    number, parameters = whole_number(request.GET, "saved"), selection.parameters()
+    found = saved_reports.listing(request.user, selection.process) if number else []
+    return next((it for it in found if (it.id, it.parameters) == (number, parameters)), None)
+
+
 def _meaning(report: Report, figure: str) -> str:
     """Says which path or which percentile a list is of."""
     for path in report.paths:
@@ -139,7 +147,7 @@ def _meaning(report: Report, figure: str) -> str:
 
 def _version(user: Any, selection: Selection) -> Deployment:
     """A report that is narrowed to a version is held against that version's target."""
-    number = selection.value if selection.by == "version" else None
+    number = selection.value if selection.by == VERSION else None
     versions = definitions.process_versions(user, selection.process) if number else []
     own = next((version for version in versions if str(version.number) == number), None)
     return own or definitions.process(user, selection.process)
@@ -158,7 +166,7 @@ def _heading(report: Report) -> dict[str, Any]:
         "name": report.name,
         "days": addresses.days(selection.first_day, selection.last_day),
         "time_zone": report.time_zone,
-        "grouping": labels.get(selection.by or "", (selection.by or "").removeprefix("variable:")),
+        "grouping": labels.get(selection.by or "", (selection.by or "").removeprefix(VARIABLE)),
         "narrowed_to": selection.value and (report.value_label or selection.value),
     }
 
@@ -169,7 +177,10 @@ def _choices(report: Report) -> dict[str, Any]:
         "periods": [
             (label, report_url(selection, last=last, **undated), last) for last, label in PERIODS.items()
         ],
-        "groupings": [(it.label, report_url(selection, by=it.by, value=None)) for it in report.groupings],
+        "groupings": [
+            (it.label, report_url(selection, by=it.by, value=None), it.by.startswith(VARIABLE))
+            for it in report.groupings
+        ],
         "ungrouped_url": report_url(selection, by=None, value=None),
         "widened_url": report_url(selection, value=None),
     }

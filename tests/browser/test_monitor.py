@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.monitor.pages import ORDER
+from tests.monitor.test_report_pages import CLAIM
 from tests.support.accessibility import assert_accessible
 
 
@@ -172,3 +173,47 @@ def test_a_called_process_has_its_own_diagram_and_is_migrated_on_it(server, api,
     dialog.get_by_role("button", name="Migrate").click()
     expect(page.locator("process-diagram[data-ready]")).to_have_attribute("src", re.compile("version=2"))
     expect(page.locator('.marks[data-node="folded"] .mark')).to_have_text(["1", "Failed"])
+
+
+def test_a_report_is_explored_and_saved_with_the_mouse(server, api, open_page):
+    api.post("definitions/", json={"source": CLAIM}).raise_for_status()
+    for id_, region, verdict in (("n1", "north", "pay"), ("n2", "north", "pay"), ("s1", "south", "no")):
+        api.post("instances/", json={"definition": "claim", "id": id_, "variables": {"region": region}})
+        [task] = api.get("tasks/", params={"instance": id_}).json()["results"]
+        api.post(f"tasks/{task['id']}/complete/", json={"variables": {"verdict": verdict}}).raise_for_status()
+    page = open_page(server, "viewer", "/monitor/reports/claim/?by=variable:region")
+    taken = page.locator(
+        '.djs-shape[data-looks="passed"]:is([data-element-id=paid], [data-element-id=declined])'
+    )
+    expect(taken).to_have_attribute("data-element-id", "paid")
+    page.get_by_role("link", name="Check → Declined").click()
+    expect(taken).to_have_attribute("data-element-id", "declined")
+    assert_accessible(page)
+
+    page.get_by_role("link", name="north").click()
+    page.get_by_role("button", name="Save…").click()
+    page.get_by_role("textbox", name="Name").fill("The north")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator("h1")).to_have_text("The north")
+
+    # The link of today's column must lie over its bar, which is the only green on the canvas.
+    column = page.locator("#throughput .chart-column[href]").last
+    page.wait_for_function(
+        """(column) => {
+          const canvas = document.querySelector("#throughput canvas");
+          const [link, box] = [column, canvas ?? column].map((it) => it.getBoundingClientRect());
+          const [x, y] = [link.x + link.width / 2 - box.x, link.height - 5];
+          const [red, green] = canvas?.getContext("2d").getImageData(x, y, 1, 1).data ?? [];
+          return green > red + 50;
+        }""",
+        arg=column.element_handle(),
+    )
+    column.press("ArrowLeft")
+    expect(page.locator("#throughput .chart-tip:visible")).to_contain_text("0 started")
+    column.click()
+    expect(page.locator("#cases .row-link")).to_have_text(["n2", "n1"])
+
+    page.goto("/monitor/reports/")
+    page.get_by_role("button", name="Delete The north").click()
+    page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("No saved report")).to_be_visible()

@@ -10,7 +10,7 @@ from designer.threads import discussion
 from designer.views import importing, sync
 from monitor.tasks import inbox
 from workflow_engine import files as uploads
-from workflow_engine.access import absences, comments, drafts, several, sign_in
+from workflow_engine.access import absences, comments, drafts, saved_reports, several, sign_in
 from workflow_engine.access.idempotency import LIFETIME as KEY_LIFETIME
 from workflow_engine.analysis import deadlocks, moves, rules, runs, truth_tables
 from workflow_engine.api.http import inputs, pages
@@ -148,6 +148,7 @@ FIGURES = {
     "characters in a [comment": [mentions.MAX_LENGTH, mentions.MAX_MENTIONS],
     "comments on an instance": [comments.MAX_COMMENTS],
     "tasks that the list": [inbox.MAX_LIMIT],
+    "saved reports": [saved_reports.MAX_SAVED, saved_reports.MAX_NAME],
     "absences": [absences.MAX_ABSENCES],
     "tasks that are completed": [several.MAX_TASKS],
     "characters in a search": [selection.MAX_TEXT],

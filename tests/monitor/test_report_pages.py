@@ -120,6 +120,15 @@ def test_each_count_lists_as_many_instances(claims, operator, query):
     assert counts > 5
 
 
+def test_a_quarter_is_charted_by_weeks_that_span_months(claims, operator):
+    columns = Page(operator, REPORT, last="90d").part("throughput").find_class("chart-column")
+    assert [it.get("aria-label") for it in (columns[0], columns[-1])] == [
+        "9 Oct – 14 Oct 2029: 0 started, 0 ended, 0 completed",
+        "31 Dec 2029 – 6 Jan 2030: 7 started, 5 ended, 4 completed",
+    ]
+    assert len(listed(Page(operator, columns[-1].get("href")))) == 5
+
+
 def test_a_row_narrows_the_report_and_the_period_keeps_it(claims, operator):
     page = Page(operator, REPORT, by="variable:region")
     assert {row[0]: row[2] for row in page.rows("groups-time")} == {
@@ -192,6 +201,8 @@ def test_a_saved_period_moves_with_today_unless_it_is_dates(database, operator, 
     week, december = map(Page(operator, REPORTS).link, ("This week", "December"))
     assert week.text("scope").startswith("Claim · 4 Feb – 10 Feb 2030") and "Version" in week.text("group-by")
     assert december.text("scope").startswith("Claim · 1 Dec – 31 Dec 2029")
+
+    assert Page(operator, REPORT, last="7d", by="version").root.findtext(".//h1") == "Claim"
 
     assert "Choose another name" in said(save(operator, "December"))
     assert all("Give the report a name" in said(save(operator, name)) for name in (" ", "x" * 101, "\0"))

@@ -54,7 +54,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Column:
-    """A day or a month of the chart. The first and the last month may be partial."""
+    """A day, a week or a month of the chart. The first and the last may be partial."""
 
     first_day: date
     last_day: date
@@ -183,7 +183,7 @@ class Report:
     """The process's."""
     time_zone: str
     unit: str
-    """What a column is: `day` or `month`."""
+    """What a column is: `day`, `week` (from Monday) or `month`."""
     figures: Figures
     rows: list[Row]
     """Empty unless the selection has `by` and no `value`."""

@@ -14,7 +14,8 @@ from workflow_engine.reports.selection import Selection
 from workflow_engine.reports.totals import COUNT, Cell, Totals
 from workflow_engine.store.models import ReportCase, ReportMember, ReportTotal
 
-MOST_DAY_COLUMNS = 92
+MOST_DAYS = {"day": 45, "week": 92}
+"""The longest period that has such columns. A longer one has months."""
 _DAY = timedelta(days=1)
 
 
@@ -42,7 +43,9 @@ class Period:
     def __init__(self, selection: Selection) -> None:
         self.process = selection.process
         self.days = selection.first_day.toordinal(), selection.last_day.toordinal()
-        self.unit = "day" if self.days[1] - self.days[0] < MOST_DAY_COLUMNS else "month"
+        self.unit = next(
+            (it for it, most in MOST_DAYS.items() if self.days[1] - self.days[0] < most), "month"
+        )
         self.columns = list(_columns(selection.first_day, selection.last_day, self.unit))
         self.column_of = {
             day: number
@@ -108,13 +111,14 @@ def read_cases(rows: QuerySet[Any]) -> Iterator[Case]:
 
 def _columns(first: date, last: date, unit: str) -> Iterator[tuple[date, date]]:
     while first <= last:
-        end = first if unit == "day" else min(_end_of_month(first), last)
+        ends = {"day": first, "week": first + (6 - first.weekday()) * _DAY, "month": _end_of_month(first)}
+        end = min(ends[unit], last)
         yield first, end
         first = end + _DAY
 
 
 def _spans(first: date, last: date) -> list[tuple[int, int]]:
-    """The fewest totals that give these days of one month, each with its sign."""
+    """The fewest totals that give these days of one week or month, each with its sign."""
     start = first.replace(day=1).toordinal()
     inside = range(first.toordinal(), last.toordinal() + 1)
     outside = [day for day in range(start, _end_of_month(first).toordinal() + 1) if day not in inside]

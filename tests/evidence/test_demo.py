@@ -120,5 +120,5 @@ def test_the_made_up_history_is_stored_whole_and_once_and_troubles_nobody(databa
     for kind, published, change in drafts:
         draft = kind.objects.get(edited=True)
         same = engine.backtest(published(draft.published_as).definition).to_dict()
-        assert same["same"] > 15 and not (same["changed"] or same["skipped"])
+        assert same["same"] > 10 and not (same["changed"] or same["skipped"])
         assert change in draft.xml

@@ -63,15 +63,16 @@ class Story:
         self._claim, self._now, self._random = claim, now, Random(claim.number)
         self._clock = FakeClock(claim.filed_at)
         self._engine = WorkflowEngine.in_memory(self._clock, handlers={})
-        version = [self._engine.deploy(definition, ACTOR) for definition in published][-1]  # type: ignore[call-overload]
+        version = [self._engine.deploy(definition, ACTOR) for definition in published][-1]
         self._slowness = SLOWER_AT_FIRST if version.number == 1 else 1
 
     def play(self) -> ProcessInstance | None:
         """Returns None if the claim would be with a person now, since no inbox is to get a made-up task."""
         random = self._random
         category = self._pick({name: share for name, (share, _) in CATEGORIES.items()})
+        amount = self._around(CATEGORIES[category][1], 0.45 if category == "Meals" else 0.8)
         variables = {
-            "amount": max(round(self._around(CATEGORIES[category][1], 0.45 if category == "Meals" else 0.8)), 4),
+            "amount": max(round(amount), 4),
             "category": category,
             "department": self._pick(DEPARTMENTS),
             "by_post": self._claim.is_in_the_post or random.random() < 0.2,

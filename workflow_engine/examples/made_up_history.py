@@ -57,10 +57,11 @@ def make(
         if _is_taken(engine):
             return
         for at, definition, note in versions:
-            _at(at).deploy(definition, ACTOR, note)  # type: ignore[call-overload]
+            _at(at).deploy(definition, ACTOR, note)
         work.store.instances.save([transfer.write_of(engine.context, found) for found in played])
-        for name, changes in DRAFTS.items() if add_draft else ():
-            add_draft(_read(name, changes))
+        if add_draft:
+            for name, changes in DRAFTS.items():
+                add_draft(_read(name, changes))
 
 
 def _is_taken(engine: WorkflowEngine) -> bool:

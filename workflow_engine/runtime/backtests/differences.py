@@ -11,7 +11,7 @@ from workflow_engine.definition.model import GATEWAYS
 from workflow_engine.runtime.backtests import values
 from workflow_engine.runtime.backtests.facts import About, Fact, Facts, facts_of
 from workflow_engine.runtime.backtests.outcomes import Difference
-from workflow_engine.runtime.backtests.records import Course, Recording, Replayed, Stop, StopKind
+from workflow_engine.runtime.backtests.records import Course, Recording, Replayed, Stop
 from workflow_engine.runtime.backtests.wording import Wording, in_call, with_stop
 from workflow_engine.runtime.context import EngineContext
 
@@ -58,7 +58,7 @@ class Differences:
     def _between(self, recorded_id: str, replayed_id: str) -> Difference | None:
         recorded, replayed = self._before[recorded_id], self._after.get(replayed_id)
         stops = self.stops.get(replayed_id, [])
-        if replayed is None or (stops and stops[0].kind is StopKind.START):
+        if replayed is None or (stops and replayed.instance.started_at is None):
             unstarted = Facts(replayed or recorded)
             return Wording(Facts(recorded), unstarted, stops).of_start()
         passed_over = _gateways_of_one(recorded.graph, replayed.graph)

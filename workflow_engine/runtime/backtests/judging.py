@@ -119,7 +119,7 @@ class Family:
             before=counting.side_of(before, judge.graphs, judge.rule_keys, is_replay=False),
             after=counting.side_of(after, judge.graphs, judge.rule_keys, is_replay=True),
             stopped_at=frozenset(
-                (it.instance.definition_id, stop.node_id)
+                (it.instance.definition_id, it.graph.shown_at(stop.node_id))
                 for it in (after or before if difference else ())
                 for stop in self._differences.stops.get(it.instance.id, ())
             ),

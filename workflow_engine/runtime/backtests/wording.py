@@ -8,11 +8,11 @@ from typing import Any
 from workflow_engine.analysis.wording import listed, quoted, without_made_up_ids
 from workflow_engine.core.state import event_types
 from workflow_engine.definition.graph import TOP
-from workflow_engine.definition.model import Kind
+from workflow_engine.definition.model import GATEWAYS, Kind
 from workflow_engine.runtime.backtests import values
 from workflow_engine.runtime.backtests.facts import About, Ending, Fact, Facts
 from workflow_engine.runtime.backtests.outcomes import Aspect, Difference
-from workflow_engine.runtime.backtests.records import Course, Stop
+from workflow_engine.runtime.backtests.records import Course, Stop, StopKind
 from workflow_engine.text import counted, shortened
 
 _LONGEST_MESSAGE = 240
@@ -56,11 +56,13 @@ _ENDINGS = {
     Ending.INCIDENT: ("Has an incident at {}", "Would have an incident at {}", "Has an incident"),
     None: ("Did not come to {}.", "Would not come to {}.", "Is not reached"),
 }
+_TOLD = (StopKind.INPUTS, StopKind.INCIDENT)
+"""At the node where they part, the sentence has said these already."""
 WAS, NOW = 0, 1
 
 
 def with_stop(found: Difference, stop: Stop) -> Difference:
-    if found.aspect in (Aspect.ANSWER, Aspect.INPUTS):
+    if found.aspect is Aspect.ANSWER or (stop.node_id == found.node and stop.kind in _TOLD):
         return found
     return replace(found, now=f"{found.now} The replay stops: {stop.reason}")
 
@@ -158,6 +160,8 @@ class Wording:
         if was and now and was.value[0] == now.value[0]:
             return self._of_ways(was, now)
         before = self._ending(WAS, fact.node, was)
+        if was and was.value[1:] and (node := self._graphs[1].nodes.get(was.node)) and node.kind in GATEWAYS:
+            before = f"Went on to {listed(self._named(was.value[1:]))}."
         if now and (stop := self._stop_at(now)):
             return self.of_stop(stop, before)
         headline = _ENDINGS[_how(now)][2] + (self._cause(NOW, now) if now else "")
@@ -222,7 +226,7 @@ class Wording:
         )
 
     def _stop_at(self, end: Fact) -> Stop | None:
-        stops = self._stops if end.value[0] != Ending.COMPLETED else ()
+        stops = self._stops if end.value[0] in (Ending.WAITING, Ending.CANCELLED) else ()
         return next(
             (it for it in stops if it.node_id == end.node and it.activity in (None, end.activity)), None
         )

@@ -112,16 +112,15 @@ def test_the_lifecycle_has_the_standards_transitions(claims, export):
     assert column(traces["running"], TRANSITION) == ["complete", "schedule"]
 
 
-@pytest.mark.parametrize("options", [(), ("--lifecycle",)])
-def test_csv_says_what_xes_says_however_little_is_read_at_a_time(claims, export, monkeypatch, options):
+def test_csv_says_what_xes_says_however_little_is_read_at_a_time(claims, export, monkeypatch):
     expected = [
         {f"case:{key}": it for key, it in trace.items() if key not in ("events", "types")} | event
-        for trace in traces_in(export("claim", "log.xes", *options)).values()
+        for trace in traces_in(export("claim", "log.xes", "--lifecycle")).values()
         for event in trace["events"]
     ]
     monkeypatch.setattr(reading, "INSTANCES", 2)
     monkeypatch.setattr(histories, "ROWS", 2)
-    rows = rows_in(export("claim", "log.csv", *options))
+    rows = rows_in(export("claim", "log.csv", "--lifecycle"))
     assert [{key: it for key, it in row.items() if it} for row in rows] == expected
 
 

@@ -55,7 +55,8 @@ class Tracer:
 
     def trace(self, instance: Instance, variables: Mapping[str, Any], steps: Steps) -> Trace:
         state = outcome_of(instance, None)
-        found, last_end = [], None
+        found: list[tuple[int, Attributes]] = []
+        last_end = None
         for step in steps.all:
             version, activity = self._place(step, instance.definition_version)
             if activity:

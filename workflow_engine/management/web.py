@@ -31,14 +31,20 @@ class WebServer(Server):  # type: ignore[misc]
             protocol.sendClose(message.get("code") or NORMAL_CLOSURE, message.get("reason") or None)
             return
         await super().handle_reply(protocol, message)
+        if message.get("more_body"):
+            # After an error Daphne would try to answer anew, and leave the client waiting for the rest.
+            protocol.handle_exception = lambda _: protocol.transport.abortConnection()
         # Daphne would buffer for a slow client without end. Here the sender waits for it instead.
-        while (
-            message["type"] == "websocket.send"
-            and protocol.state == protocol.STATE_OPEN
-            and getattr(protocol.transport, "producerPaused", False)
-        ):
+        while _goes_on(protocol, message) and getattr(protocol.transport, "producerPaused", False):
             await asyncio.sleep(0.02)
 
     def listen_error(self, failure: Any) -> None:
         self.refusal = getattr(failure.value, "socketError", failure.value)
         self.stop()
+
+
+def _goes_on(protocol: Any, message: dict[str, Any]) -> bool:
+    """Whether more may follow the message, on a connection that is still open."""
+    if message["type"] == "websocket.send":
+        return bool(protocol.state == protocol.STATE_OPEN)
+    return bool(message.get("more_body") and protocol.channel)

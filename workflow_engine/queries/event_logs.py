@@ -27,7 +27,7 @@ def download(
     if format not in FORMATS:
         raise InvalidInput(f"An event log is {' or '.join(FORMATS)}, not {format!r}.")
     zone = timezone.get_default_timezone()
-    since = first_day and datetime.combine(first_day, time.min, zone)
-    until = last_day and datetime.combine(last_day, time.max.replace(fold=1), zone)
+    since = datetime.combine(first_day, time.min, zone) if first_day else None
+    until = datetime.combine(last_day, time.max.replace(fold=1), zone) if last_day else None
     log = EventLog(process, since, until, lifecycle, partial(visibility.hidden, user))
     return Download(f"{process}.{format}", FORMATS[format].media_type, FORMATS[format].chunks(log))

@@ -52,8 +52,8 @@ def save_report(call: ApiRequest, body: NewSavedReport) -> SavedReport:
 def change_saved_report(call: ApiRequest, id: int, body: SavedReportChange) -> SavedReport:
     """Rename a saved report of yours, or change whether it is shared"""
     old = saved_reports.own(call.user, id)
-    given = {"name": old.name, "shared": old.shared} | body.model_dump(exclude_none=True)
-    return saved_reports.change(call.user, id, **given)
+    name = old.name if body.name is None else body.name
+    return saved_reports.change(call.user, id, name, old.shared if body.shared is None else body.shared)
 
 
 @routes.add("POST saved-reports/<int:id>/remove/", Capability.VIEW)

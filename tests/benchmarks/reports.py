@@ -5,6 +5,8 @@ databases by turns, and its shortest processor time counts. The databases are ch
 those in FOLDER are kept for the next run. Last, real instances show how fast the upkeep is.
 """
 
+import gc
+import math
 import os
 import random
 import sys
@@ -15,7 +17,7 @@ from pathlib import Path
 
 from tests.benchmarks.inbox import clock, use
 
-FEW, STEP, ROUNDS, REAL = 10_000, 2_000, 5, 1_000
+FEW, STEP, ROUNDS, REAL = 10_000, 10_000, 3, 500
 FIRST, NOW = datetime(2029, 1, 1, tzinfo=UTC), datetime(2030, 1, 1, tzinfo=UTC)
 HOUR, TARGET = 3_600_000_000, timedelta(days=10)
 OPTIONAL = {
@@ -132,12 +134,17 @@ def fill(size):
         "started_at,ended_at,target_at,at_risk_at,definition_id,attention,format,stamp,data) "
         f"VALUES ({sql.marks(range(11))},'claims',false,2,0,'{{}}')"
     )
+    paths, waiting = {}, []
     for start in range(1, size + 1, STEP):
-        paths = {}
         made = [made_up(chance, serial, size, paths) for serial in range(start, min(start + STEP, size + 1))]
+        # As in life, cases are counted once they have ended.
+        now = made[-1][0].started_at if start + STEP <= size else math.inf
+        waiting += [case for case, _ in made]
+        ended = [case for case in waiting if (case.ended_at or math.inf) <= now]
+        waiting = [case for case in waiting if (case.ended_at or math.inf) > now]
         with transaction.atomic():
             sql.write([(insert, [row for _, row in made])])
-            Change([], [case for case, _ in made], paths).save()
+            Change([], ended, paths).save()
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum does
 
@@ -194,10 +201,8 @@ def upkeep_rate():
     ran = now()
     while upkeep.step():
         pass
-    counted = now()
-    print(
-        f"Upkeep: {REAL / (counted - ran):,.0f} instances a second; the engine ran {REAL / (ran - began):,.0f}"
-    )
+    counting, running = REAL / (now() - ran), REAL / (ran - began)
+    print(f"The upkeep counts {counting:,.0f} instances a second, and the engine runs {running:,.0f}")
 
 
 def main(many="1000000", kept=None):
@@ -207,6 +212,7 @@ def main(many="1000000", kept=None):
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(INTERLOCK_HOME=folder, DJANGO_SETTINGS_MODULE="workflow_engine.site.settings")
         django.setup()
+        gc.set_threshold(1_000_000)  # it would take a third of the time to fill the databases
         from workflow_engine.runtime.context import durable_context
 
         durable_context().clock = lambda: NOW

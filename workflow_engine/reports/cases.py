@@ -4,7 +4,7 @@ The name of a count is also the name of its figure, by which a list is asked for
 """
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
@@ -30,6 +30,8 @@ TASKS = ""
 INSTANCES = "#"
 """Before the name of a step's count, it counts each instance once."""
 VISITS = "visits"
+WITH_TASKS = (*keys.PEOPLE, keys.PURGED)
+"""The table of groups or people shows their tasks, so in these dimensions those are part of the summary."""
 
 COLUMNS = (
     *("serial", "uid", "stamp", "last_event", "definition_id", "started_on", "ended_on", "outcome"),
@@ -49,10 +51,6 @@ class Visit(NamedTuple):
     person: str | None = None
     """The key of who completed it. Only a user task has one."""
     groups: Sequence[str] = ()
-
-    def figures(self) -> list[str]:
-        punctuality = [] if self.by_due_date is None else [BY_DUE_DATE if self.by_due_date else OVERDUE]
-        return [DONE, *[REWORK] * self.again, *punctuality]
 
 
 @dataclass
@@ -138,49 +136,59 @@ class Case:
     def cells(self, dimension: str, key: str, *, exact: bool = False) -> tuple[list[Cell], list[Cell]]:
         """What its end adds to a row's summary, and to its details."""
         visits = self.visits_in(dimension, key)
-        tasks, details = task_cells(visits), self.path_cells(exact) + step_cells(visits)
-        # The table of groups or people shows their tasks, so there those are part of the summary.
-        if dimension in (*keys.PEOPLE, keys.PURGED):
+        tasks = _cells([it for it in visits if it.person], TASKS)
+        details = [*self.path_cells(exact), *_cells(visits), *[(VISITS, COUNT)] * len(visits)]
+        if dimension in WITH_TASKS:
             return self.summary() + tasks, details
         return self.summary(), details + tasks
 
     def marks(self) -> str:
-        found = set()
-        for visit in self.visits:
-            for figure in visit.figures():
-                found.add(mark(figure + visit.node))
-                if visit.person:
-                    found.add(mark(figure + TASKS))
-                if visit.person and not self.purged:
-                    for by, key in [(PERSON, visit.person), *((GROUP, it) for it in visit.groups)]:
-                        found |= {mark(figure + visit.node, by, key), mark(figure + TASKS, by, key)}
-        return "".join(sorted(found))
+        found: list[str] = []
+        for it in self.visits:
+            rows = () if self.purged or not it.person else (it.person, *it.groups)
+            found += _marks(it.node, it.again, it.by_due_date, bool(it.person), *rows)
+        return "".join(sorted(set(found)))
 
 
-@lru_cache(65536)
 def mark(figure: str, *row: str) -> str:
     return " " + b64encode(keys.digest(figure, *row).to_bytes(8, "little")).decode()[:7]
 
 
-def step_cells(visits: Sequence[Visit]) -> list[Cell]:
-    return [*_cells((it.node, it) for it in visits), *[(VISITS, COUNT)] * len(visits)]
+@lru_cache(65536)
+def _marks(node: str, again: int, by_due_date: int | None, is_task: bool, *people: str) -> list[str]:
+    """`people` are the person, and then the groups."""
+    rows = [(), *((GROUP if place else PERSON, key) for place, key in enumerate(people))]
+    figures = _figures(again, by_due_date)
+    return [mark(it + name, *row) for it in figures for name in (node, TASKS)[: 1 + is_task] for row in rows]
 
 
-def task_cells(visits: Sequence[Visit]) -> list[Cell]:
-    return list(_cells((TASKS, it) for it in visits if it.person))
+def _figures(again: int, by_due_date: int | None) -> list[str]:
+    return [DONE, *[REWORK] * again, *([] if by_due_date is None else [(OVERDUE, BY_DUE_DATE)[by_due_date]])]
 
 
-def _cells(visits: Iterable[tuple[str, Visit]]) -> Iterator[Cell]:
-    names = []
-    for node, visit in visits:
-        names += [figure + node for figure in visit.figures()]
-        yield DURATION + node, visit.duration
-        if visit.waiting is not None:
-            yield WAITING + node, visit.waiting
-        if visit.working is not None:
-            yield WORKING + node, visit.working
-    yield from ((name, COUNT) for name in names)
-    yield from ((INSTANCES + name, COUNT) for name in dict.fromkeys(names))
+@lru_cache(4096)
+def _names(node: str, again: int, by_due_date: int | None) -> tuple[list[Cell], list[Cell], str, str, str]:
+    """What a visit adds to the times, what to the instances, and its three series."""
+    names = [figure + node for figure in _figures(again, by_due_date)]
+    times, instances = [(it, COUNT) for it in names], [(INSTANCES + it, COUNT) for it in names]
+    return times, instances, DURATION + node, WAITING + node, WORKING + node
+
+
+def _cells(visits: Iterable[Visit], name: str | None = None) -> list[Cell]:
+    """With a name, the visits count under that instead of under their nodes."""
+    cells: list[Cell] = []
+    once: set[Cell] = set()
+    for it in visits:
+        node = it.node if name is None else name
+        times, instances, duration, waiting, working = _names(node, it.again, it.by_due_date)
+        once.update(instances)
+        cells += times
+        cells.append((duration, it.duration))
+        if it.waiting is not None:
+            cells.append((waiting, it.waiting))
+        if it.working is not None:
+            cells.append((working, it.working))
+    return [*cells, *once]
 
 
 def microseconds(moment: datetime) -> int:

@@ -5,7 +5,7 @@ again changes nothing, whatever has brought it here twice.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import lru_cache
@@ -27,7 +27,6 @@ _Place = tuple[int, bool, int, str]
 """The primary key of a total."""
 _TOTAL = ("dimension", "detailed", "span", '"key"')
 _MEMBER = ("dimension", '"key"', "ended_on", "serial")
-_STARTED = [(cases.STARTED, COUNT)]
 
 
 class Change:
@@ -96,26 +95,48 @@ def _members(some: Iterable[Case]) -> set[tuple[int, str, int, int]]:
     }
 
 
-def _contributions(case: Case) -> Iterator[tuple[int, bool, int, str, list[Cell]]]:
-    """Yields a dimension, whether it is the detailed total, a day, a key, and what the case adds there."""
-    binned: dict[object, list[list[Cell]]] = {}
-    for dimension, own_key in [(keys.EVERYTHING, ""), *case.memberships()]:
-        if (key := case.totalled_as.get(dimension, own_key)) is None:
-            continue
-        id_ = keys.dimension_id(case.process, dimension)
-        if case.started_on:
-            yield id_, False, case.started_on, key, _STARTED
-        if case.ended_on != cases.RUNNING:
-            kind = (dimension, key) if dimension in (*keys.PEOPLE, keys.PURGED) else None
-            if kind not in binned:
-                binned[kind] = list(map(totals.binned, case.cells(dimension, key)))
-            yield id_, False, case.ended_on, key, binned[kind][0]
-            yield id_, True, case.ended_on, key, binned[kind][1]
+class _Numbering(dict[Cell, int]):
+    """Numbers the cells of a change, since numbers are counted several times as fast."""
+
+    def __missing__(self, cell: Cell) -> int:
+        self[cell] = len(self)
+        return self[cell]
+
+
+def _days(some: Iterable[Case], numbers: _Numbering) -> dict[_Place, list[int]]:
+    """Returns the cells that the cases add to each total of a day."""
+    found: defaultdict[_Place, list[int]] = defaultdict(list)
+    for case in some:
+        cells: dict[object, list[list[int]]] = {}
+        for dimension, own_key in [(keys.EVERYTHING, ""), *case.memberships()]:
+            if (key := case.totalled_as.get(dimension, own_key)) is None:
+                continue
+            id_ = keys.dimension_id(case.process, dimension)
+            if case.started_on:
+                found[id_, False, case.started_on, key].append(numbers[cases.STARTED, COUNT])
+            if case.ended_on == cases.RUNNING:
+                continue
+            kind = (dimension, key) if dimension in cases.WITH_TASKS else None
+            if kind not in cells:
+                parts = map(totals.binned, case.cells(dimension, key))
+                cells[kind] = [list(map(numbers.__getitem__, part)) for part in parts]
+            found[id_, False, case.ended_on, key] += cells[kind][0]
+            found[id_, True, case.ended_on, key] += cells[kind][1]
+    return found
+
+
+def _sums(some: Iterable[Case], numbers: _Numbering) -> defaultdict[_Place, Counter[int]]:
+    sums: defaultdict[_Place, Counter[int]] = defaultdict(Counter)
+    for (dimension, detailed, day, key), cells in _days(some, numbers).items():
+        sums[dimension, detailed, day, key].update(cells)
+        sums[dimension, detailed, month_of(day), key].update(cells)
+    return sums
 
 
 def _totals(old: Iterable[Case], new: Iterable[Case]) -> tuple[list[_Place], list[Sequence[Any]]]:
     """Returns the totals that become empty, and the rows of the others that change."""
-    added, taken = _sums(new), _sums(old)
+    numbers = _Numbering()
+    added, taken = _sums(new, numbers), _sums(old, numbers)
     for place, cells in taken.items():
         added[place].subtract(cells)
     changes = {place: cells for place, cells in added.items() if any(cells.values())}
@@ -127,19 +148,14 @@ def _totals(old: Iterable[Case], new: Iterable[Case]) -> tuple[list[_Place], lis
             [value for place in some for value in place],
         )
         present |= {row[:-1]: row[-1] for row in found}
-    results = {place: totals.changed(present.get(place), cells) for place, cells in sorted(changes.items())}
+    cell_of = list(numbers).__getitem__
+    results = {
+        place: totals.changed(present.get(place), zip(map(cell_of, it), it.values(), strict=True))
+        for place, it in sorted(changes.items())
+    }
     return [it for it, data in results.items() if not data], [
         (*it, data) for it, data in results.items() if data
     ]
-
-
-def _sums(some: Iterable[Case]) -> defaultdict[_Place, Counter[Cell]]:
-    gathered: defaultdict[_Place, list[list[Cell]]] = defaultdict(list)
-    for case in some:
-        for dimension, detailed, day, key, cells in _contributions(case):
-            gathered[dimension, detailed, day, key].append(cells)
-            gathered[dimension, detailed, month_of(day), key].append(cells)
-    return defaultdict(Counter, {it: Counter(chain.from_iterable(cells)) for it, cells in gathered.items()})
 
 
 def _same(table: str, columns: Sequence[str]) -> str:

@@ -94,11 +94,11 @@ def binned(cells: Iterable[Cell]) -> list[Cell]:
     return [cell if cell[1] == COUNT else (cell[0], bin_of(cell[1])) for cell in cells]
 
 
-def changed(data: bytes | None, cells: Mapping[Cell, int]) -> bytes | None:
+def changed(data: bytes | None, cells: Iterable[tuple[Cell, int]]) -> bytes | None:
     """Adds binned cells to a stored total, each as often as it says. Returns None if nothing is left."""
     counts, series = _unpack(data) if data else ({}, {})
     additions: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    for (name, place), number in cells.items():
+    for (name, place), number in cells:
         if place == COUNT:
             counts[name] = counts.get(name, 0) + number
         else:

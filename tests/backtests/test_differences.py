@@ -19,7 +19,7 @@ CHANGES = {
     "lost variable": (("fee: 5", ""), 10, "price", "fee was 5.", "fee would be not set."),
     "text for a number": (("fee: 5", 'fee: "5"'), 10, "price", "fee was 5.", 'fee would be "5".'),
     "no way out": ((NO_MATCH, NO_MATCH.replace("default: true", "condition: amount < 0")), 10, "large", "'Pay'.", "no way out"),
-    "fault": (("sum: =amount", "sum: =[1..amount]"), 10, "pay", "sum: 10", "Would have an incident at 'Pay': Cannot"),
+    "fault": (("sum: =amount", "sum: '=[1..amount]'"), 10, "pay", "sum: 10", "Would have an incident at 'Pay': Cannot"),
     "removed step": (
         ("placed -> price -> large", "placed -> large", "- {id: price", "# {id: price"),
         *(10, "placed", "Went on to 'Price'.", "Would go on to 'Large?'."),

@@ -11,9 +11,7 @@ from workflow_engine.runtime.backtests.outcomes import Element, Side
 from workflow_engine.runtime.backtests.records import Course
 
 
-def side_of(
-    courses: list[Course], drafts: Mapping[str, Graph], keys: rules.RuleKeys | None, *, is_replay: bool
-) -> Side:
+def side_of(courses: list[Course], drafts: Mapping[str, Graph]) -> Side:
     """`drafts` are the graphs in the draft. Without any, the first course's own elements are counted."""
     nodes: set[Element] = set()
     flows: set[Element] = set()
@@ -26,9 +24,8 @@ def side_of(
                     nodes.add((process, node))
                 elif kind == event_types.FLOW_TAKEN:
                     flows.add((process, ids.get(data["edge"]) or data["edge"]))
-    fired = list(_fired(courses, keys, is_replay)) if keys else []
     numbers = values.numbers_in(courses[0].variables) if courses else {}
-    return Side(frozenset(nodes), frozenset(flows), numbers, fired)
+    return Side(frozenset(nodes), frozenset(flows), numbers)
 
 
 @lru_cache(64)
@@ -43,7 +40,7 @@ def _flow_ids(old: Graph, draft: Graph) -> dict[str, str]:
     return ids
 
 
-def _fired(courses: Iterable[Course], keys: rules.RuleKeys, is_replay: bool) -> Iterator[tuple[str, str]]:
+def fired(courses: Iterable[Course], keys: rules.RuleKeys, *, is_replay: bool) -> Iterator[tuple[str, str]]:
     for course in courses:
         for kind, node, _, data in course.events:
             if kind == event_types.DECISION_EVALUATED:

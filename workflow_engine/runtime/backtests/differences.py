@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from workflow_engine.core.state import event_types
+from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import GATEWAYS
 from workflow_engine.runtime.backtests import values
@@ -17,10 +18,18 @@ from workflow_engine.runtime.context import EngineContext
 
 Pair = tuple[Fact | None, Fact | None]
 
+_WITH_VALUES = {
+    event_types.VARIABLE_SET,
+    event_types.DECISION_EVALUATED,
+    event_types.OUTPUT_PRODUCED,
+    event_types.ACTIVITY_MAPPED,
+}
+
 
 def first_difference(context: EngineContext, recording: Recording, replayed: Replayed) -> Difference | None:
     """Compares a whole family. A difference in a called instance is one of its caller."""
-    return Differences(context, recording, replayed).of(recording.id)
+    differences = Differences(context, recording, replayed)
+    return None if differences.is_identical(recording.id) else differences.of(recording.id)
 
 
 def with_called(instance_id: str, instances: Mapping[str, Course]) -> list[Course]:
@@ -47,6 +56,13 @@ class Differences:
         self.stops: dict[str, list[Stop]] = defaultdict(list)
         for stop in replayed.stops:
             self.stops[stop.instance_id].append(stop)
+
+    def is_identical(self, instance_id: str) -> bool:
+        """Most replays repeat their history event for event, and need no closer look."""
+        if self.stops:
+            return False
+        courses = with_called(instance_id, self._before)
+        return all(_repeats(it, self._after.get(it.instance.id)) for it in courses)
 
     def of(self, instance_id: str) -> Difference | None:
         """The instance must be on both sides, unless the replay stopped before its start."""
@@ -93,6 +109,23 @@ class Differences:
     def _earlier(self, course: Course) -> list[Graph]:
         migrations = (data for kind, _, _, data in course.events if kind == event_types.INSTANCE_MIGRATED)
         return [self._catalog.graph_of(course.instance, data["before"]) for data in migrations]
+
+
+def _repeats(recorded: Course, replayed: Course | None) -> bool:
+    if replayed is None or _comparable(recorded) != _comparable(replayed):
+        return False
+    return repr(_values(recorded)) == repr(_values(replayed))  # to Python, True equals 1
+
+
+def _comparable(course: Course) -> list[RawEvent]:
+    """A draft's decision has another version, and may come to the same result by other rules."""
+    decided = event_types.DECISION_EVALUATED
+    return [event if event[0] != decided else (*event[:3], {}) for event in course.events]
+
+
+def _values(course: Course) -> list[Any]:
+    given = [data.get("value", data) for kind, _, _, data in course.events if kind in _WITH_VALUES]
+    return given + [attempt.inputs for attempt in course.attempts.values()]
 
 
 def _state(course: Course) -> str:

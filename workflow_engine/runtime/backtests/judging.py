@@ -1,6 +1,7 @@
 """Replays a family against a draft, and gives each of its instances an outcome."""
 
 from collections.abc import Callable, Container
+from dataclasses import replace
 from functools import cached_property
 
 from workflow_engine.core.state import event_types
@@ -108,22 +109,22 @@ class Family:
         replayed = self.replayed
         if instance_id not in replayed.instances and replayed.stops and instance_id != self.recording.id:
             return Outcome(*identity, skipped=CALLER_STOPPED)
-        difference = self._differences.of(instance_id)
+        is_identical = self._differences.is_identical(instance_id)
+        difference = None if is_identical else self._differences.of(instance_id)
         if difference and self._doubt:
             return Outcome(*identity, skipped=self._doubt)
         before, after = (with_called(instance_id, it.instances) for it in (self.recording, replayed))
-        return Outcome(
-            *identity,
-            is_on_live_version=judge.is_on_live_version(course),
-            difference=difference,
-            before=counting.side_of(before, judge.graphs, judge.rule_keys, is_replay=False),
-            after=counting.side_of(after, judge.graphs, judge.rule_keys, is_replay=True),
-            stopped_at=frozenset(
-                (it.instance.definition_id, it.graph.shown_at(stop.node_id))
-                for it in (after or before if difference else ())
-                for stop in self._differences.stops.get(it.instance.id, ())
-            ),
+        now = counting.side_of(after, judge.graphs)
+        was = now if is_identical else counting.side_of(before, judge.graphs)
+        if keys := judge.rule_keys:
+            was = replace(was, rules=list(counting.fired(before, keys, is_replay=False)))
+            now = replace(now, rules=list(counting.fired(after, keys, is_replay=True)))
+        stopped_at = frozenset(
+            (it.instance.definition_id, it.graph.shown_at(stop.node_id))
+            for it in (after if difference else ())
+            for stop in self._differences.stops.get(it.instance.id, ())
         )
+        return Outcome(*identity, judge.is_on_live_version(course), difference, None, was, now, stopped_at)
 
     @cached_property
     def _differences(self) -> Differences:

@@ -229,8 +229,10 @@ def _entry(counts: Counts, owner: str, key: str) -> Count:
 
 def _count(counts: Counts, before: Iterable[Element], after: Iterable[Element]) -> None:
     for owner, key in before:
-        _entry(counts, owner, key).before += 1
-    for owner, key in after:
+        count = _entry(counts, owner, key)
+        count.before += 1
+        count.after += after is before
+    for owner, key in () if after is before else after:
         _entry(counts, owner, key).after += 1
 
 

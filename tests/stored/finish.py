@@ -4,6 +4,7 @@ import sys
 
 import django
 
+from tests.backtests.reproducing import assert_reproduced
 from workflow_engine import Handler, WorkflowEngine
 from workflow_engine.testing import FakeClock
 
@@ -99,7 +100,10 @@ def main():
     WorkflowEngine.durable().publish("{id: approved, nodes: [{id: a, kind: task}]}", approved_by=["clerk"])
     assert client.get("/api/v1/definitions/approved/").json()["approved_by"] == ["clerk"]
     clock, handlers = FakeClock(), {}
-    finish(WorkflowEngine.durable(clock, handlers=handlers), clock, handlers, int(sys.argv[1]))
+    engine = WorkflowEngine.durable(clock, handlers=handlers)
+    assert_reproduced(engine)
+    finish(engine, clock, handlers, int(sys.argv[1]))
+    assert_reproduced(engine)
 
 
 if __name__ == "__main__":

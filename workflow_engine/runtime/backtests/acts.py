@@ -170,20 +170,14 @@ def _rerun(member: Member, act: Input) -> None:
 def _waive(member: Member, act: Input) -> None:
     run, reason = member.run, act.details["reason"]
     if attempt := member.pairs.replayed.get(act.attempt or 0):
-        if attempt.waived and attempt.waiver and member.pairs.waived_at.get(attempt.id) == act.commit:
-            raise _Void  # with the verifier, or with another item
         candidates = [actions.position_of(run, attempt)]
     elif token := member.pairs.token(act.activity) if act.activity else None:
         candidates = [actions.Position(token.node_id, token, run.attempts.get(token.attempt))]
     else:
         candidates = [it for it in actions.positions(run, act.node_id or "") if not (it.token or it.attempt)]
     offered = (it for it in candidates if any(offer.name == "waive" for offer in actions.offers(run, it)))
-    first = len(run.events)
     waivers.grant(run, _needed(next(offered, None)), reason)
     blocking.recheck_all(run)
-    for kind, _, _, data in run.events[first:]:
-        if kind == event_types.STAGE_WAIVED:
-            member.pairs.waived_at[data.get("attempt", 0)] = act.commit
 
 
 def _acknowledge(member: Member, act: Input) -> None:
@@ -254,6 +248,7 @@ def _migrate(member: Member, act: Input) -> None:
         member.stop(
             StopKind.MIGRATION, None, "It could not migrate as it did.", next(iter(instance.tokens), None)
         )
+        member.stopped.update(token.id for token in run.activities.all())
         member.coming.clear()
         raise _Void
     run.emit(

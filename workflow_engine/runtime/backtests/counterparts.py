@@ -36,8 +36,6 @@ class Counterparts:
         self.replayed: dict[int, Attempt] = {}
         """By the id of the recorded attempt."""
         self.offers: dict[int, list[Mapping[str, Any]]] = defaultdict(list)
-        self.waived_at: dict[int, int] = {}
-        """By the id of the replay's attempt: the recorded commit that waived it."""
         self.claiming: Attempt | None = None
         """The recorded attempt that the next one to start stands for."""
         self._tokens: dict[int, int] = {ROOT: ROOT}

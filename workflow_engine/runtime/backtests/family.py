@@ -1,11 +1,13 @@
 """Starts the called instances of a replay, and carries the notices between its members."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 from workflow_engine.core import notices
+from workflow_engine.core.evidence.doubt_notices import DoubtStatus
 from workflow_engine.core.operations import commands, releasing
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.lifecycle import TRANSITIONS, ProcessState
@@ -18,6 +20,8 @@ from workflow_engine.runtime.backtests.past import Past
 from workflow_engine.runtime.backtests.records import InputKind
 from workflow_engine.runtime.transactions.family import STOPS
 
+STEPS_OF_A_NEW_CALL = 10
+"""What it costs to make an instance that only the draft calls."""
 _SIGNS: dict[str, tuple[str, Sequence[ProcessState]]] = {
     "start": (event_types.INSTANCE_STARTED, [ProcessState.CREATED]),
     "suspend": (event_types.INSTANCE_SUSPENDED, TRANSITIONS["suspend"].sources),
@@ -25,7 +29,18 @@ _SIGNS: dict[str, tuple[str, Sequence[ProcessState]]] = {
     "terminate": (event_types.INSTANCE_TERMINATED, TRANSITIONS["terminate"].sources),
 }
 """For a notice: the event that it leads to, and the states in which it does."""
+_DOUBTS = {
+    DoubtStatus.OPEN: event_types.CALL_DOUBTED,
+    DoubtStatus.SUCCEEDED: event_types.CALL_SETTLED,
+    DoubtStatus.FAILED: event_types.CALL_SETTLED,
+}
 _LEADS_TO = {command: TRANSITIONS[command].target for command in _SIGNS}
+
+
+def is_imported(pasts: Mapping[str, Past]) -> bool:
+    """An import writes one instance after another, so commits of the same time have lost their order."""
+    spans = [(past.inputs[0].commit, past.inputs[-1].commit) for past in pasts.values()]
+    return all(earlier[1] < later[0] for earlier, later in pairwise(spans))
 
 
 def outermost(family: Family, past: Past) -> Member:
@@ -58,6 +73,7 @@ def called(caller: Member, spawn: Spawn) -> Member:
         )
         past = Past(blank, [], {}, graph)
         family.has_strayed = True
+        family.allowance.left -= STEPS_OF_A_NEW_CALL
     instance = _like(
         past,
         now,
@@ -154,6 +170,9 @@ def _sign_of(member: Member, notice: Notice, state: ProcessState) -> str | int |
             and not run.instance.suspended_by_parent
         )
         return sign if state in states and not is_void else None
+    if notice.command == "doubt" and notice.arguments["doubt"]["call"]:
+        is_waived, status = notice.arguments["doubt"]["waived"], notice.arguments["news"]
+        return event_types.CALL_WAIVED if is_waived and status == DoubtStatus.OPEN else _DOUBTS.get(status)
     if notice.command == releasing.RELEASE:
         return event_types.INSTANCE_RELEASED if run.instance.fenced else None
     if notice.command in ("child_ended", "child_escalated") and (

@@ -41,8 +41,11 @@ class Allowance(Budget):
         super().__init__("one step", FEEL_PER_STEP)
         self.left, self._feel_steps = steps, feel_steps
 
-    def take_step(self) -> None:
+    def take_step(self, has_strayed: bool = True) -> None:
+        """Nothing recorded says what expressions really cost, so they count once the replay has strayed."""
         self.left -= 1
+        if not has_strayed:
+            self.spent = 0
         if self._is_used:
             self.renew()
         if self.left < 0 or self.spent > self._feel_steps:
@@ -137,7 +140,7 @@ class Member:
             self.follow()
         if self.coming and (coming := self.coming[0]).moves <= self.pairs.moves and self._comes_first(coming):
             return False
-        self.family.allowance.take_step()
+        self.family.allowance.take_step(self.family.has_strayed)
         return True
 
     def _comes_first(self, coming: Input) -> bool:

@@ -123,7 +123,11 @@ class Reader:
             )
         elif kind == types.TASK_ASSIGNED and "groups" not in data:
             self._add(InputKind.ASSIGN, first, **data)
+        waived = (self.past.attempts.get(it.details.get("attempt", 0)) for it in acts if it.name == "waive")
+        verified = {attempt.subject for attempt in waived if attempt and attempt.subject}
         for name, event, details in acts:
+            if details.get("attempt") in verified:
+                continue  # waiving its verifier waives it too
             if (
                 name in ("suspend", "terminate")
                 and self.past.instance.parent_id
@@ -351,6 +355,10 @@ class Reader:
         if escalates:
             self.past.offers[event[3]["attempt"]].append(event[3])
 
+    def _doubted(self, event: RawEvent) -> None:
+        if self._at == 0:
+            self._wake(event, expects=True)
+
     def _decided(self, event: RawEvent) -> None:
         self.past.decisions[event[3]["attempt"]] = event[3]
 
@@ -377,5 +385,6 @@ _READERS: dict[str, Callable[[Reader, RawEvent], None]] = {
     **dict.fromkeys((types.MESSAGE_SENT, types.SIGNAL_SENT), Reader._sent),
     types.TIMER_FIRED: Reader._timer_fired,
     **dict.fromkeys((types.TASK_REMINDED, types.TASK_ESCALATED), Reader._deadline_met),
+    **dict.fromkeys((types.CALL_DOUBTED, types.CALL_WAIVED, types.CALL_SETTLED), Reader._doubted),
     types.DECISION_EVALUATED: Reader._decided,
 }

@@ -71,6 +71,7 @@ class _Replay:
         """Those whose next input is from another member, which has not sent it yet."""
         self._mailed: dict[Member, None] = {}
         self._has_flushed = False
+        self._is_imported = len(pasts) > 1 and family.is_imported(pasts)
         self._apply: dict[InputKind, Callable[[Member, Input], bool]] = {
             InputKind.CREATE: people.create,
             InputKind.START: people.start,
@@ -137,12 +138,18 @@ class _Replay:
         return True
 
     def _is_early(self, member: Member, found: Input) -> bool:
-        """The commits of an imported family are not in their order, if they have the same time."""
-        if self.family.has_strayed or not self._turns:
+        """Whether it comes from another member, whose commit seems later only because of how it was kept."""
+        if (
+            self.family.has_strayed
+            or not self._turns
+            or not (found.details.get("expects") or found.details.get("sender"))
+        ):
+            return False
+        if not (self._is_imported or self._turns[0][1] < found.commit):
             return False
         if found.kind is InputKind.WAKE:
-            return bool(found.details.get("expects")) and family.awaits_notice(member)
-        return bool(found.details.get("sender")) and self.events.source_of(member, found) is None
+            return family.awaits_notice(member)
+        return self.events.source_of(member, found) is None
 
     def _fire_timer(self, by: datetime) -> bool:
         if due := self.events.timers.next_by(by):

@@ -104,7 +104,7 @@ function Facts({ editor, tools }) {
 }
 
 /** `Details` shows the variables, the `tools` and the log. */
-export function Run({ editor, Details = Facts }) {
+export function Run({ editor, Details = Facts, titled = true }) {
   const { simulation } = editor;
   const { snapshot, error } = simulation;
   useLayoutEffect(() => {
@@ -143,7 +143,7 @@ export function Run({ editor, Details = Facts }) {
           )}
         </div>
       )}
-      {snapshot.title && (
+      {titled && snapshot.title && (
         <Section title="Title">
           <p class="wrap">{snapshot.title}</p>
         </Section>

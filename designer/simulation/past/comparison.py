@@ -63,7 +63,7 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
         },
         "draft": {
             "xml": None if drafted else xml,
-            "about": "" if drafted else f"Version {version.number}, with the decision's draft",
+            "about": "" if drafted else f"Version {version.number}",
             "sentence": difference.now if difference else "It would have gone the same way.",
             "parting": new.id_of(_parting(difference, past | replayed, instance_id)),
         },

@@ -1,16 +1,24 @@
 // One side's diagram: a viewer that shows a run, and the place where the two runs part.
 import Viewer from "bpmn-js/lib/NavigatedViewer";
+import { getBBox } from "diagram-js/lib/util/Elements";
 import { el, icon } from "interlock/dom.js";
 import { withLayout } from "interlock/layout.js";
 import { drawingOptions, fit, services } from "../../canvas/drawing.js";
 import { RunMarks } from "../../canvas/run-marks.js";
 import { Trace } from "../../canvas/trace.js";
 
-const READABLE_SCALE = 0.6;
-const MARGIN = 60;
+const READABLE_SCALE = 0.55;
+const MARGIN = 50;
+const LOGO_WIDTH = 140;
+
+const within = (least, value, most) => Math.max(least, Math.min(most, value));
+/** A flow that was drawn again has another id. */
+const keyOf = (element) => (element.waypoints ? `${element.source?.id} ${element.target?.id}` : element.id);
 
 export class SideDiagram {
   viewer = new Viewer(drawingOptions(services({ runMarks: RunMarks, trace: Trace })));
+  /** The elements that only this side's run has passed. */
+  own = [];
 
   get(service) {
     return this.viewer.get(service);
@@ -28,23 +36,71 @@ export class SideDiagram {
 
   find(id) {
     const element = this.get("elementRegistry").get(id);
-    return element?.parent && element;
+    return element?.parent ? element : undefined;
   }
 
-  /** Shows as much as stays readable, and always the place where the runs part. */
+  findAll(ids) {
+    return ids.map((id) => this.find(id)).filter(Boolean);
+  }
+
   attachTo(container) {
     const [canvas, { parting }] = [this.get("canvas"), this];
     this.viewer.attachTo(container);
     this.resizes = new ResizeObserver(() => canvas.resized());
     this.resizes.observe(container);
-    if (parting) canvas.setRootElement(canvas.findRoot(parting));
-    fit(canvas, 0, READABLE_SCALE);
     if (!parting) return;
-    canvas.viewbox(centred(canvas.viewbox(false), parting));
+    canvas.setRootElement(canvas.findRoot(parting));
     canvas.addMarker(parting, "parting");
     const html = el("div", { class: "badge parting-mark" }, icon("git-branch"), "They part here");
     const position = { top: parting.height + 8, left: parting.width / 2 };
     if (!parting.waypoints) this.get("overlays").add(parting, "parting", { position, html });
+  }
+
+  /** `others` are the elements that the other side has passed, on its own diagram. */
+  markOwn(passed, others) {
+    const [canvas, shared] = [this.get("canvas"), new Set(others.map(keyOf))];
+    for (const element of this.own) canvas.removeMarker(element, "only-here");
+    this.own = passed.filter((it) => !shared.has(keyOf(it)));
+    for (const element of this.own) canvas.addMarker(element, "only-here");
+  }
+
+  /** Shows as much as stays readable: first the place where the runs part, and then the `wanted` elements. */
+  frame(wanted) {
+    const [canvas, { parting }] = [this.get("canvas"), this];
+    fit(canvas, 0, READABLE_SCALE);
+    if (!parting) return;
+    const { inner, ...view } = canvas.viewbox(false);
+    const isShown = (it) => this.get("trace").isShown(it);
+    const [point, focus] = [getBBox(parting), getBBox([parting, ...this.findAll(wanted).filter(isShown)])];
+    const start = (axis, size, after) => {
+      if (view[size] >= inner[size]) return inner[axis] + (inner[size] - view[size]) / 2;
+      const centred = focus[axis] + (focus[size] - view[size]) / 2;
+      const near = within(point[axis] + point[size] + 2 * MARGIN - view[size], centred, point[axis] - MARGIN);
+      return within(inner[axis] - MARGIN, near, inner[axis] + inner[size] + after - view[size]);
+    };
+    canvas.viewbox({
+      x: start("x", "width", LOGO_WIDTH),
+      y: start("y", "height", MARGIN),
+      width: view.width,
+      height: view.height,
+    });
+  }
+
+  /** Looks at what the other side looks at, measured from the place where they part. */
+  follow(other) {
+    const [canvas, theirs] = [this.get("canvas"), other.get("canvas")];
+    if (this.isFollowing || other.isFollowing) return;
+    if (canvas.getRootElement().id !== theirs.getRootElement().id) return;
+    const [{ x, y, scale }, { outer }] = [theirs.viewbox(false), canvas.viewbox(false)];
+    const shift = (axis) => this.parting?.[axis] - other.parting?.[axis] || 0;
+    this.isFollowing = true;
+    canvas.viewbox({
+      x: x + shift("x"),
+      y: y + shift("y"),
+      width: outer.width / scale,
+      height: outer.height / scale,
+    });
+    this.isFollowing = false;
   }
 
   goTo(id) {
@@ -66,14 +122,4 @@ export class SideDiagram {
     this.get("trace").stop();
     this.viewer.destroy();
   }
-}
-
-/** Moves a view that is smaller than the diagram towards a shape, but not past the diagram's edges. */
-function centred({ inner, ...view }, shape) {
-  const start = (axis, size) => {
-    if (view[size] >= inner[size] || shape.waypoints) return view[axis];
-    const [least, most] = [inner[axis] - MARGIN, inner[axis] + inner[size] + MARGIN - view[size]];
-    return Math.max(least, Math.min(most, shape[axis] + (shape[size] - view[size]) / 2));
-  };
-  return { x: start("x", "width"), y: start("y", "height"), width: view.width, height: view.height };
 }

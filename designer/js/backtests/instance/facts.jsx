@@ -4,7 +4,7 @@ import { Log, Section } from "../../simulation/panel.jsx";
 const LABELS = ["What happened", "With the draft"];
 
 /** Each of `rows` is {name, was, now, differs}. */
-function Pairs({ title, rows }) {
+function Pairs({ title, rows, absent }) {
   return (
     <table class="sides-table" aria-label={title}>
       <thead>
@@ -25,7 +25,7 @@ function Pairs({ title, rows }) {
               {differs && <span class="visually-hidden"> (differs)</span>}
             </th>
             {[was, now].map((text, index) => (
-              <td key={index}>{text ?? <span class="absent">none</span>}</td>
+              <td key={index}>{text ?? <span class="absent">{absent}</span>}</td>
             ))}
           </tr>
         ))}
@@ -37,7 +37,7 @@ function Pairs({ title, rows }) {
 export function Decisions({ decisions }) {
   return decisions.map(({ title, rows }) => (
     <Section key={title} title={title}>
-      <Pairs {...{ title, rows }} />
+      <Pairs {...{ title, rows }} absent="not decided" />
     </Section>
   ));
 }
@@ -73,7 +73,7 @@ export function Facts({ editor, tools }) {
     <>
       {rows.length > 0 && (
         <Section title="Variables">
-          <Pairs title="Variables" rows={rows} />
+          <Pairs title="Variables" rows={rows} absent="not set" />
         </Section>
       )}
       <Section title="Log, latest first">

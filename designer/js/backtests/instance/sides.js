@@ -66,6 +66,25 @@ export class Sides {
     return sides;
   }
 
+  /** Called once both diagrams are on the page. From then on they move together. */
+  shown() {
+    const { past, draft } = this;
+    past.get("runMarks").showRun(this.data.past);
+    this.markDifferences();
+    const wanted = [...past.own, ...draft.own].map(({ id }) => id);
+    for (const side of [past, draft]) side.frame(wanted);
+    if (draft.parting) past.follow(draft);
+    past.viewer.on("canvas.viewbox.changed", () => draft.follow(past));
+    draft.viewer.on("canvas.viewbox.changed", () => past.follow(draft));
+  }
+
+  markDifferences() {
+    const was = this.past.findAll(this.data.past.passed);
+    const now = this.draft.findAll(this.simulation.snapshot?.passed ?? []);
+    this.past.markOwn(was, now);
+    this.draft.markOwn(now, was);
+  }
+
   update(changes) {
     Object.assign(this.state, changes);
     this.onUpdate?.();

@@ -12,12 +12,10 @@ function Side({ diagram, label, about, sentence, children }) {
   return (
     <section class="pane side" aria-label={label}>
       <header>
-        <div class="line">
-          <h3>{label}</h3>
-          <span class="muted truncate">{about}</span>
-          {children}
-        </div>
-        {sentence && <p class="wrap">{withCode(sentence)}</p>}
+        <h3>{label}</h3>
+        <p class="fill wrap">{sentence && withCode(sentence)}</p>
+        <span class="muted">{about}</span>
+        {children}
       </header>
       <div class="fill editor-canvas">
         <div class="diagram" ref={box} />
@@ -41,8 +39,8 @@ function SaveNotice({ data: { ofDecision, process } }) {
       </Notice>
       {ofDecision && (
         <p class="muted">
-          It becomes a scenario of “{process}”, and is run with this draft when you publish the decision.
-          Until then, it fails in “{process}” if the live decision gives another result.
+          It becomes a scenario of “{process}”, which is run before the decision is published. It fails there
+          for as long as the live decision gives another result.
         </p>
       )}
     </>
@@ -85,26 +83,29 @@ function Body({ sides }) {
   const { past, draft, decisions } = sides.data;
   useLayoutEffect(() => {
     sides.onUpdate = redraw;
-    sides.past.get("runMarks").showRun(past);
+    sides.shown();
     return () => sides.destroy();
   }, []);
+  useLayoutEffect(() => sides.markDifferences(), [sides.simulation.snapshot]);
   return (
-    <div class="fill editor-body">
-      <div class="pane fill editor-stage">
-        <Side diagram={sides.past} label="What happened" about={past.about} sentence={past.sentence}>
-          <StateBadge state={past.state} />
-        </Side>
-        <Side diagram={sides.draft} label="With the draft" about={draft.about} sentence={draft.sentence} />
-        <RunControls editor={sides} saveNotice={<SaveNotice data={sides.data} />} />
-      </div>
-      <aside class="pane editor-panel" aria-label="The two runs">
-        <div class="fill panel-scroll" aria-busy={sides.simulation.busy}>
-          <Notices sides={sides} />
-          <Decisions decisions={decisions} />
-          <Run editor={sides} Details={Facts} />
+    <>
+      <div class="fill editor-body">
+        <div class="pane fill editor-stage">
+          <Side diagram={sides.past} label="What happened" about={past.about} sentence={past.sentence}>
+            <StateBadge state={past.state} />
+          </Side>
+          <Side diagram={sides.draft} label="With the draft" about={draft.about} sentence={draft.sentence} />
         </div>
-      </aside>
-    </div>
+        <aside class="pane editor-panel" aria-label="The two runs">
+          <div class="fill panel-scroll" aria-busy={sides.simulation.busy}>
+            <Notices sides={sides} />
+            <Decisions decisions={decisions} />
+            <Run editor={sides} Details={Facts} titled={false} />
+          </div>
+        </aside>
+      </div>
+      <RunControls editor={sides} saveNotice={<SaveNotice data={sides.data} />} />
+    </>
   );
 }
 

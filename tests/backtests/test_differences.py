@@ -9,7 +9,13 @@ from workflow_engine import ProcessDefinition
 NO_MATCH = "- {source: large, target: pay, default: true}"
 CHANGES = {
     "path": (("> 100", "> 500"), 200, "large", "Went on to 'Approve'.", "Would go on to 'Pay'."),
-    "answer": (("> 100", "> 5"), 10, "large", "Went on to 'Pay'.", "Would go on to 'Approve'. The replay stops"),
+    "answer": (
+        ("> 100", "> 5"),
+        10,
+        "large",
+        "Went on to 'Pay'.",
+        "Would go on to 'Approve'. The replay stops",
+    ),
     "inputs": (("sum: =amount", "sum: =amount + 1"), 10, "pay", "with sum = 10.", "with sum = 11."),
     "null input": (("sum: =amount", "sum: =amount, tip: null"), 10, "pay", "tip not set.", "tip = null."),
     "handler": (("handler: pay", "handler: wire"), 10, "pay", "Called 'pay'.", "Would call 'wire'."),
@@ -18,19 +24,32 @@ CHANGES = {
     "new variable": (("fee: 5", "fee: 5, tax: 1"), 10, "price", "tax was not set.", "tax would be 1."),
     "lost variable": (("fee: 5", ""), 10, "price", "fee was 5.", "fee would be not set."),
     "text for a number": (("fee: 5", 'fee: "5"'), 10, "price", "fee was 5.", 'fee would be "5".'),
-    "no way out": ((NO_MATCH, NO_MATCH.replace("default: true", "condition: amount < 0")), 10, "large", "'Pay'.", "no way out"),
-    "fault": (("sum: =amount", "sum: '=[1..amount]'"), 10, "pay", "sum: 10", "Would have an incident at 'Pay': Cannot"),
+    "no way out": (
+        (NO_MATCH, NO_MATCH.replace("default: true", "condition: amount < 0")),
+        10,
+        "large",
+        "'Pay'.",
+        "no way out",
+    ),
+    "fault": (
+        ("sum: =amount", "sum: '=[1..amount]'"),
+        10,
+        "pay",
+        "sum: 10",
+        "Would have an incident at 'Pay': Cannot",
+    ),
     "removed step": (
         ("placed -> price -> large", "placed -> large", "- {id: price", "# {id: price"),
         *(10, "placed", "Went on to 'Price'.", "Would go on to 'Large?'."),
     ),
-}  # fmt: skip
+}
 NEW_GATEWAY = (
-    *("  - {id: done,", "  - {id: huge, kind: exclusive_gateway}\n  - {id: boss, kind: user_task}\n  - {id: done,"),
+    "edges:",
+    "  - {id: huge, kind: exclusive_gateway}\n  - {id: boss, kind: user_task}\nedges:",
     "  - approve -> pay -> done",
     "  - approve -> huge\n  - {source: huge, target: boss, condition: amount > 1000}\n"
     "  - {source: huge, target: pay, default: true}\n  - boss -> pay -> done",
-)  # fmt: skip
+)
 NO_CHANGES = {
     "nothing": (),
     "labels": ("label: Approve", "label: Sign off", "label: Pay", "label: Settle, description: Pays"),
@@ -130,7 +149,9 @@ def test_true_is_not_one(memory):
 def test_a_value_that_is_overwritten_is_no_change(memory):
     source = """
     id: p
-    nodes: [{id: a, kind: script_task, expression: '{x: 1}'}, {id: b, kind: script_task, expression: '{x: 9}'}]
+    nodes:
+      - {id: a, kind: script_task, expression: '{x: 1}'}
+      - {id: b, kind: script_task, expression: '{x: 9}'}
     edges: [a -> b]
     """
     memory.start(source)

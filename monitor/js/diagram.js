@@ -35,9 +35,10 @@ function badge({ state, text, title, icon: name, href }) {
   return el(href ? "a" : "span", { ...attributes, "aria-label": label }, name && icon(name), text);
 }
 
-/** Badges sit on a shape's top edge, and halfway along a flow. */
+/** Badges sit on a shape's top edge unless its label is there, and halfway along a flow. */
 function badgePosition(element) {
-  if (!element.waypoints) return { top: 0, left: element.width / 2 };
+  const { waypoints, label, y, width, height } = element;
+  if (!waypoints) return { top: label && label.y + label.height <= y ? height : 0, left: width / 2 };
   const [middle, box] = [getMid(element), getBBox(element)];
   return { top: middle.y - box.y, left: middle.x - box.x };
 }

@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 from tests.benchmarks import workloads
+from tests.support.server import wait_until
 from workflow_engine import handler
 
 HISTORY = 1000
@@ -64,7 +65,9 @@ def rates(engine, beside):
         while len(workloads.calls) < BACKLOG * workloads.CALLS["w1"]:
             time.sleep(0.05)
         seconds = time.perf_counter() - began
-        return (BACKLOG - before / workloads.CALLS["w1"]) / seconds, len(replayed) / seconds
+        found = (BACKLOG - before / workloads.CALLS["w1"]) / seconds, len(replayed) / seconds
+    wait_until(lambda: not engine.context.has_busy_worker(), 600)  # its background tasks catch up
+    return found
 
 
 @contextmanager
@@ -101,7 +104,6 @@ def main(rounds):
                     rate, replays = rates(engine, beside)
                     found[name].append((rate / alone, replays))
                     print(f"{alone:.0f}/s alone, {rate:.0f}/s beside {name}", flush=True)
-            time.sleep(3)  # for the worker's background tasks to catch up
             with backtesting() as replayed:
                 time.sleep(5)
                 print(f"Beside an idle worker, {len(replayed) / 5:.0f} instances are replayed a second")

@@ -41,6 +41,8 @@ class EngineContext:
         self.decisions = DecisionCatalog(store)
         self.workers: set[threading.Event] = set()
         """The event that wakes each worker of this process."""
+        self.busy_workers: set[threading.Thread] = set()
+        """The threads of those workers that have found work, and have not been idle since."""
         self.cached_runs: dict[str, tuple[StoredInstance, Run]] = {}
         """Instances whose handlers are running, as they were saved. Whoever locks one next takes it out."""
         self.running_attempts: set[str] = set()
@@ -61,6 +63,10 @@ class EngineContext:
             return known[0]
 
         return lookup.using(source)
+
+    def has_busy_worker(self) -> bool:
+        """Whether a worker is at work on another thread of this process."""
+        return bool(self.busy_workers - {threading.current_thread()})
 
     def wake_workers(self) -> None:
         """Tell the workers of all processes that there is work. This only shortens their poll."""

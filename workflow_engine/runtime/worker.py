@@ -23,6 +23,8 @@ DEFAULT_THREADS = 8
 DEFAULT_GRACE = 25.0
 POLL = 0.1
 POLL_BESIDE_WAKE_UPS = 0.5
+IDLE_AFTER = 0.01
+"""Seconds without work after which a worker counts as idle. A quick handler answers sooner."""
 BACKGROUND_PAUSE = 0.5
 """Seconds before a background task that had nothing to do is called again."""
 HEARTBEAT = 5.0
@@ -75,6 +77,7 @@ class Worker:
                 store.withdraw_worker(self.name)
             finally:
                 self._context.workers.discard(self._wake_up)
+                self._context.busy_workers.discard(threading.current_thread())
                 ended.set()
                 store.release()
 
@@ -104,8 +107,16 @@ class Worker:
                 pause = min(pause * 2, 2.0)
                 continue
             pause, is_alert = POLL, scheduler.unsaved or time.monotonic() - last_active < 1
-            if busy or self._wake_up.wait(POLL if is_alert else idle_poll):
+            if busy or self._wait(POLL if is_alert else idle_poll):
                 last_active = time.monotonic()
+                self._context.busy_workers.add(threading.current_thread())
+
+    def _wait(self, seconds: float) -> bool:
+        """Returns whether it was woken. Backtests use the time in which it is idle."""
+        if self._wake_up.wait(IDLE_AFTER):
+            return True
+        self._context.busy_workers.discard(threading.current_thread())
+        return self._wake_up.wait(seconds - IDLE_AFTER)
 
     def _do_background_tasks(self) -> bool:
         """Returns whether any has more to do. One that fails is paused, and holds up nothing else."""

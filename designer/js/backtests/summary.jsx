@@ -109,11 +109,11 @@ function SumTotal({ result, variable }) {
   const [all, sum] = [result.sums[variable], (result.changed ? result.changedSums : result.sums)[variable]];
   const count = result.changed || result.same;
   const notes = [
-    sumInReplays(sum, result.stopped),
     result.changed > 0 && result.same > 0 && `of ${written(all.before)} in all that were replayed`,
+    sumInReplays(sum, result.stopped),
     sum.count < count && `${figure(count - sum.count)} had no such number`,
   ];
-  const label = `${variable} in ${result.changed ? "the changed ones" : "all"}`;
+  const label = `Sum of ${variable} in ${result.changed ? "the changed ones" : "all"}`;
   return <Total {...{ label, notes }} value={written(sum.before)} />;
 }
 

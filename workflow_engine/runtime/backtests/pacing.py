@@ -1,9 +1,9 @@
 """Makes a backtest give way to all other work in its process.
 
 Python runs one thread at a time, and a thread that only computes costs the others up to 5 ms after each of
-their statements. So a worker beside an unpaced backtest falls to a fraction of its rate. The processor time
-of the other threads tells whether they have work, be they a worker's, a handler's or a request's, and the
-engine pays nothing for being watched.
+their statements. So a worker beside an unpaced backtest falls to a fraction of its rate. A worker says when it
+is busy, which includes its waits for the database. Handlers and requests show by the processor time of the
+other threads.
 """
 
 import time
@@ -29,10 +29,12 @@ class Pace:
 
     def __init__(
         self,
+        has_busy_worker: Callable[[], bool] = lambda: False,
         clock: Callable[[], float] = time.monotonic,
         time_of_others: Callable[[], float] = _time_of_others,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
+        self._has_busy_worker = has_busy_worker
         self._clock, self._time_of_others, self._sleep = clock, time_of_others, sleep
         self._began, self._others = clock(), time_of_others()
 
@@ -42,7 +44,7 @@ class Pace:
         if (worked := now - self._began) < SLICE:
             return
         until, is_wanted = self._began + worked / SHARE, self._used_by_others() > STIRRING
-        while is_wanted and self._clock() < until:
+        while (is_wanted or self._has_busy_worker()) and self._clock() < until:
             self._sleep(NAP)
             is_wanted = self._used_by_others() > NAP * BUSY
         self._began = self._clock()

@@ -99,7 +99,7 @@ class BacktestRun:
             raise InvalidInput(
                 f"The limit must be a whole number from 1 to {MAX_LIMIT:,}, not {limit!r:.40}."
             )
-        self._pace = Pace()
+        self._pace = Pace(context.has_busy_worker)
         self._context, self._limit = context, limit
         self._judge = Judge(context, draft, may_see)
         self._selection = Selection(context, draft, since, may_see)

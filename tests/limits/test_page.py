@@ -35,7 +35,7 @@ from workflow_engine.definition.rules.forms import MAX_FIELDS
 from workflow_engine.feel import run as feel
 from workflow_engine.feel import values
 from workflow_engine.forms import scalars, showing
-from workflow_engine.queries import progress
+from workflow_engine.queries import backtests, progress
 from workflow_engine.queries.inbox import reader, selection
 from workflow_engine.queries.instance import records
 from workflow_engine.runtime import arguments
@@ -140,6 +140,8 @@ FIGURES = {
     "scenarios": [simulation.MAX_SCENARIOS, simulation.MAX_SECONDS_FOR_ALL],
     "moments": [player.MAX_STOPS],
     "newest instances that one": [running.MAX_LIMIT],
+    "instances in one backtest": [backtests.MAX_INSTANCES, backtests.MAX_SECONDS],
+    "backtests that each": [backtests.MAX_AT_ONCE, backtests.MAX_FOR_ONE_USER],
     "groups in a summary": [summary.MAX_GROUPS, summary.MAX_EXAMPLES],
     "variables that can be summed": [summary.MAX_VARIABLES],
     "characters of a value that `was`": [LONGEST_COMPARED],

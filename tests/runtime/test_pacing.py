@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.support.server import wait_until
-from workflow_engine import WorkflowEngine
+from workflow_engine import Handler, WorkflowEngine
 from workflow_engine.runtime.backtests.pacing import SHARE, Pace
 from workflow_engine.runtime.worker import Worker
 
@@ -35,7 +35,8 @@ def test_it_rests_for_a_busy_worker_that_is_waiting_for_the_database():
 
 
 def test_a_worker_is_busy_only_while_it_has_work():
-    engine, seen = WorkflowEngine.in_memory(handlers={"look": lambda task: seen.append(is_busy())}), []
+    seen, look = [], Handler("look", lambda task: seen.append(is_busy()))
+    engine = WorkflowEngine.in_memory(handlers={"look": look})
     is_busy, worker = engine.context.has_busy_worker, Worker(engine)
     engine.publish("{id: p, nodes: [{id: t, kind: service_task, handler: look, for_each: {count: 50}}]}")
     thread = threading.Thread(target=worker.run)

@@ -1,9 +1,9 @@
 """Makes a backtest give way to all other work in its process.
 
 Python runs one thread at a time, and a thread that only computes costs the others up to 5 ms after each of
-their statements. So a worker beside an unpaced backtest falls to a fraction of its rate. A worker says when it
-is busy, which includes its waits for the database. Handlers and requests show by the processor time of the
-other threads.
+their statements. So a worker beside an unpaced backtest falls to a fraction of its rate. A worker says when
+it is busy, which includes its waits for the database. Handlers and requests show by the processor time of
+the other threads.
 """
 
 import time

@@ -140,7 +140,7 @@ FIGURES = {
     "scenarios": [simulation.MAX_SCENARIOS, simulation.MAX_SECONDS_FOR_ALL],
     "moments": [player.MAX_STOPS],
     "newest instances that one": [running.MAX_LIMIT],
-    "instances in one backtest": [backtests.MAX_INSTANCES, backtests.MAX_SECONDS],
+    "past instances that Publish": [backtests.MAX_INSTANCES, backtests.MAX_SECONDS],
     "backtests that each": [backtests.MAX_AT_ONCE, backtests.MAX_FOR_ONE_USER],
     "groups in a summary": [summary.MAX_GROUPS, summary.MAX_EXAMPLES],
     "variables that can be summed": [summary.MAX_VARIABLES],

@@ -105,7 +105,7 @@ def made_up(chance, serial, size, paths):
         flows = ["back"] * any(it.again for it in done)
         case.outcome, case.cycle_time, case.path = "completed", lasted, keys.digest(nodes, flows)
         case.punctuality = cases.ON_TIME if ended <= started + TARGET else cases.LATE
-        paths[case.path] = nodes, flows
+        paths[case.path, case.version] = nodes, flows
     times = (
         started,
         started,

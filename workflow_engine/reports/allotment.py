@@ -28,15 +28,15 @@ class Allotment:
         ids = {keys.dimension_id(case.process, by) for case in (*old, *new) for by in case.values}
         self._variables = ReportVariable.objects.in_bulk(ids)
         self._before = {id_: deepcopy(_state(it)) for id_, it in self._variables.items()}
-        self._paths = ReportPath.objects.in_bulk(paths)
+        self._paths = ReportPath.objects.in_bulk({id_ for id_, _ in paths})
         self._changed_paths: set[int] = set()
         self._room: dict[tuple[str, int | None], int] = {}
         for case in old:
             self._release(case)
         for case in new:
             self._allot_values(case)
-            if case.path in paths:
-                self._allot_path(case, case.path, *paths[case.path])
+            if case.path is not None and (drawn := paths.get((case.path, case.version))):
+                self._allot_path(case, case.path, *drawn)
         for variable in self._variables.values():
             variable.cases = {key: number for key, number in variable.cases.items() if number}
 
@@ -51,7 +51,7 @@ class Allotment:
             [self._paths[id_] for id_ in self._changed_paths],
             update_conflicts=True,
             unique_fields=["id"],
-            update_fields=["newest_version"],
+            update_fields=["newest_version", "flows"],
         )
 
     def _release(self, case: Case) -> None:
@@ -91,7 +91,7 @@ class Allotment:
         path = self._paths[id_]
         case.is_path_timed = path.is_timed
         if case.version > path.newest_version:
-            path.newest_version = case.version
+            path.newest_version, path.flows = case.version, flows
             self._changed_paths.add(id_)
 
     def _take_room(self, process: str, version: int | None) -> bool:

@@ -28,8 +28,8 @@ logger = logging.getLogger("interlock.reports")
 WITHDRAWN = "withdrawn"
 LONGEST_VALUE = 4_000
 """The bytes of a stored variable beyond which it is not read."""
-Paths = dict[int, tuple[list[str], list[str]]]
-"""The nodes and the flows of each path, by its id."""
+Paths = dict[tuple[int, int], tuple[list[str], list[str]]]
+"""The nodes and the flows of each path, by its id and the version that it was taken on."""
 _ROWS = 5_000
 
 
@@ -129,9 +129,9 @@ def _add_journey(case: Case, instance: records.Instance, rows: Iterable[historie
     }
     case.outcome = outcome_of(instance, journey.end_event())
     if case.cycle_time is not None:
-        nodes, flows = journey.path()
-        case.path = keys.digest(case.process, sorted(nodes), flows)
-        paths.setdefault(case.path, (nodes, flows))
+        nodes, flows, identity = journey.path()
+        case.path = keys.digest(case.process, identity)
+        paths.setdefault((case.path, case.version), (nodes, flows))
 
 
 def _items(serial: int) -> Items:

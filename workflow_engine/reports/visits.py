@@ -1,9 +1,11 @@
 """Works out from an ended instance's history what was done at each step, and which way the instance went."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from workflow_engine.core.operations.requests import final_end_events
 from workflow_engine.core.state import event_types
@@ -19,8 +21,19 @@ _WAITS = {Kind.CATCH, Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY}
 STEPS = ACTIVITIES | _WAITS
 _CALL_ENDS = set(event_types.OUTCOMES.values())
 _HANDOVERS = (event_types.TASK_ASSIGNED, event_types.TASK_ESCALATED)
+_Flow = tuple[str, str, int]
+"""Its source, its target, and its place among the flows between these. Its id may differ between versions."""
 Items = Mapping[int, Mapping[str, str]]
 """For a token that made an attempt: the key of its item in each multi-instance activity around it."""
+
+
+class Way(NamedTuple):
+    nodes: list[str]
+    """In the order in which they were first reached."""
+    flows: list[str]
+    """Their ids in the instance's last version."""
+    identity: object
+    """What it shares with the same path in another order, or on another version."""
 
 
 @dataclass(slots=True)
@@ -52,6 +65,8 @@ class Journey:
         self._tokens: dict[int, _Token] = {}
         self._completed: list[tuple[int, _Token]] = []
         self._flows: set[str] = set()
+        """Those taken since the last migration."""
+        self._earlier_flows: set[_Flow] = set()
 
     def add(self, entry: HistoryEntry) -> None:
         now, tokens = microseconds(entry.at), self._tokens
@@ -62,9 +77,7 @@ class Journey:
             elif kind == event_types.FLOW_TAKEN:
                 self._flows.add(data["edge"])
             elif kind == event_types.INSTANCE_MIGRATED:
-                self._graphs.insert(1, self._graph_of(data["before"]))
-                for each in tokens.values():
-                    each.node = data["mapping"].get(each.node) or each.node
+                self._migrate(self._graph_of(data["before"]), data["mapping"])
             elif activity and (token := tokens.get(activity)) and token.completed is None:
                 if kind == event_types.ACTIVITY_COMPLETED:
                     token.completed = now
@@ -98,14 +111,29 @@ class Journey:
             seen.add(thing)
         return found
 
-    def path(self) -> tuple[list[str], list[str]]:
-        """Returns the nodes in the order in which they were first reached, and the flows."""
+    def path(self) -> Way:
         reached = dict.fromkeys(token.node for token in self._tokens.values() if token.role != Role.UNDO)
-        return [node for node in reached if self._node(node)], sorted(self._flows)
+        nodes, drawn = [node for node in reached if self._node(node)], _flows_of(self._graphs[0])
+        flows = self._earlier_flows | {drawn[id_] for id_ in self._flows & drawn.keys()}
+        return Way(
+            nodes, [id_ for id_, flow in drawn.items() if flow in flows], [sorted(nodes), sorted(flows)]
+        )
 
     def end_event(self) -> Node | None:
         ends = final_end_events(self._graphs[0])
         return next((self._node(it.node) for _, it in reversed(self._completed) if it.node in ends), None)
+
+    def _migrate(self, before: Graph, mapping: Mapping[str, str | None]) -> None:
+        def renamed(node: str) -> str:
+            return mapping.get(node) or node
+
+        self._graphs.insert(1, before)
+        for token in self._tokens.values():
+            token.node = renamed(token.node)
+        drawn = _flows_of(before)
+        taken = self._earlier_flows | {drawn[id_] for id_ in self._flows & drawn.keys()}
+        self._earlier_flows = {(renamed(source), renamed(target), place) for source, target, place in taken}
+        self._flows = set()
 
     def _node(self, node_id: str) -> Node | None:
         """A listener's task is no part of the diagram, and so none of a report."""
@@ -133,6 +161,15 @@ class Journey:
         for activity in items.keys() & self._tokens.keys():
             for iteration in self._iterations(self._tokens[activity]):
                 iteration.item = items[activity].get(iteration.node, iteration.item)
+
+
+@lru_cache(256)
+def _flows_of(graph: Graph) -> dict[str, _Flow]:
+    found, seen = {}, Counter[tuple[str, str]]()
+    for id_, edge in graph.edges.items():
+        seen[edge.source, edge.target] += 1
+        found[id_] = edge.source, edge.target, seen[edge.source, edge.target]
+    return found
 
 
 def _note(token: _Token, kind: str, data: Mapping[str, Any], now: int, entry: HistoryEntry) -> None:

@@ -210,8 +210,21 @@ def test_ids_randomness_and_time_come_out_as_they_did(world):
     assert root(replayed).variables == recordings(world.engine)[0].instances[instance.id].variables != {}
 
 
+def test_a_gateway_that_changes_nothing_leaves_the_delays_of_workers_as_they_were(database):
+    call = {"kind": "call_activity", "process": "q"}
+    database.deploy(process("wait make", id="q", wait=timer("1h"), make=script("now()")))
+    database.deploy(process("call make", call=call, make=script("now()", "y")))
+    instance = database.engine.start("p")
+    for _ in range(2):
+        database.clock.advance("2h")
+        database.work()
+    assert instance.state == "completed"
+    choice = {"kind": "exclusive_gateway"}
+    assert is_same(database, process("choice call make", choice=choice, call=call, make=script("now()", "y")))
+
+
 def test_a_changed_calendar_does_not_change_the_past(world):
-    source = process(due=script('add working days(date("2030-01-01"), 1, "office")'))
+    source = process(due=script('working days(date("2030-01-01"), 1, "office")'))
     world.engine.calendars.define("office", zone="UTC")
     world.start(source)
     world.advance("1d")
@@ -328,6 +341,16 @@ def test_a_migrated_instance_meets_the_draft_where_it_migrated(world):
     replayed = replay(world, process("c set", set=script("2")))
     assert (completed(replayed), root(replayed).variables) == (["a", "c", "set"], {"x": 2})
     assert stops(replay(world, process("d"))) == [("migration", "b")]
+
+
+def test_it_meets_the_draft_from_the_start_if_its_new_version_would_have_begun_alike(memory):
+    instance = memory.start(process("a b"))
+    instance.complete_task("a")
+    memory.deploy(process("a b c"))
+    instance.migrate(2)
+    instance.complete_task("b")
+    assert is_same(memory, process("a b c"))
+    assert stops(replay(memory, process("new a b c"))) == [("answer", "new")]
 
 
 def test_each_evaluation_has_the_version_that_it_had(memory):

@@ -235,7 +235,10 @@ def _cancel_token(member: Member, act: Input) -> None:
 def _migrate(member: Member, act: Input) -> None:
     """The draft stands in for the version on which the instance ended."""
     run, details, instance = member.run, act.details, member.run.instance
-    if "graph" not in details:
+    recorded = {key: details[key] for key in ("before", "after", "mapping", "reason")}
+    if not member.family.first_graph(member.past):
+        run.emit(event_types.INSTANCE_MIGRATED, **recorded)
+        instance.definition_version = member.past.instance.definition_version
         raise _Void
     new = (details["is_last"] and member.family.versions.draft_of(instance.definition_id)) or details["graph"]
     renamed = details["mapping"].items()
@@ -251,10 +254,7 @@ def _migrate(member: Member, act: Input) -> None:
         member.stopped.update(token.id for token in run.activities.all())
         member.coming.clear()
         raise _Void
-    run.emit(
-        event_types.INSTANCE_MIGRATED,
-        **{key: details[key] for key in ("before", "after", "mapping", "reason")},
-    )
+    run.emit(event_types.INSTANCE_MIGRATED, **recorded)
     migration.apply(run, new, mapping, details["after"])
     instance.definition_version = (
         member.past.instance.definition_version if details["is_last"] else details["after"]

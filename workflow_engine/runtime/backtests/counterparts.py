@@ -35,6 +35,8 @@ class Counterparts:
         """By the id of the replay's attempt."""
         self.replayed: dict[int, Attempt] = {}
         """By the id of the recorded attempt."""
+        self.unpaired: list[int] = []
+        """The tokens without a counterpart that have yet to be looked at."""
         self.offers: dict[int, list[Mapping[str, Any]]] = defaultdict(list)
         self.claiming: Attempt | None = None
         """The recorded attempt that the next one to start stands for."""
@@ -70,6 +72,8 @@ class Counterparts:
         self._entered[place] = count + 1
         if count < len(visits):
             self.pair(event[2] or ROOT, visits[count])
+        else:
+            self.unpaired.append(event[2] or ROOT)
         if count >= len(visits) or visits[count].entered_at != self._run.now:
             self.has_strayed = True
 

@@ -95,13 +95,13 @@ def called(caller: Member, spawn: Spawn) -> Member:
         member.coming.popleft()  # its creation, which is its caller's doing
     commands.create(member.run, spawn.variables)
     member.end()
-    member.mailbox.append(Notice(member.id, "start", {"hops": spawn.hops}))
+    _put(caller, member, Notice(member.id, "start", {"hops": spawn.hops}))
     return member
 
 
 def _graph(family: Family, past: Past, label: str | None) -> Graph:
-    if past.first_graph:
-        return past.first_graph
+    if first := family.first_graph(past):
+        return first
     process = past.instance.definition_id
     if label and label != past.graph.process.version:
         return family.versions.to_call(process, label) or past.graph
@@ -126,19 +126,42 @@ def post(sender: Member, notice: Notice) -> Member | None:
             below = members[below.parent_id].run.instance
         doubt = {**notice.arguments["doubt"], "call": below.parent_call}
         notice = Notice(notice.target, notice.command, {**notice.arguments, "doubt": doubt})
-    receiver.mailbox.append(notice)
+    _put(sender, receiver, notice)
     return receiver
+
+
+def _put(sender: Member, receiver: Member, notice: Notice) -> None:
+    receiver.mailbox.append(notice)
+    if sender.family.has_strayed and not _is_on_schedule(sender, receiver, notice):
+        receiver.is_off_schedule = True
+
+
+def _is_on_schedule(sender: Member, receiver: Member, notice: Notice) -> bool:
+    """Whether it was really sent at this time too, so that history says when it arrived."""
+    now, called = sender.run.now, receiver.run.instance
+    if notice.command == "start":
+        was_sent = receiver.past.instance.created_at == now
+    elif notice.command == "child_ended":
+        was_sent = sender.past.instance.ended_at == now
+    elif notice.command == "terminate":
+        visit = sender.pairs.visits.get(sender.run.calls[called.parent_call].activity)
+        was_sent = visit is not None and visit.ended_at == now
+    else:
+        was_sent = any(entry.at == now for entry in sender.past.history)
+    sign = _sign_of(receiver, notice, called.state)
+    later = (it.details["events"] for it in receiver.coming if it.kind is InputKind.WAKE)
+    return was_sent and (sign is None or any(sign in (it[0], it[2]) for events in later for it in events))
 
 
 def due_now(member: Member) -> int:
     """Return how many of its notices need not wait for the moment at which history shows their arrival."""
-    is_next = member.coming and member.coming[0].kind is InputKind.WAKE and not member.family.has_strayed
+    is_next = member.coming and member.coming[0].kind is InputKind.WAKE and not member.is_off_schedule
     return 0 if is_next else due_with(member, ())
 
 
 def due_with(member: Member, events: Sequence[RawEvent]) -> int:
     """Return how many of its notices had arrived in the commit that has these events."""
-    if member.family.has_strayed or not member.mailbox:
+    if member.is_off_schedule or not member.mailbox:
         return len(member.mailbox)
     shown = Counter[object](event[0] for event in events)
     shown.update(event[2] for event in events)
@@ -195,6 +218,7 @@ def stops_from_above(member: Member) -> list[Notice]:
 
 def deliver(member: Member, count: int) -> None:
     taken, member.mailbox = member.mailbox[:count], member.mailbox[count:]
+    member.is_off_schedule = False
     for notice in taken:
         member.family.allowance.take_step()
         notices.apply(member.run, notice)

@@ -1,7 +1,7 @@
 """One instance during a replay: its run, the recorded inputs that are still to come, and its history."""
 
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, TypeVar
@@ -17,7 +17,7 @@ from workflow_engine.definition.mappings import names_read_by
 from workflow_engine.feel.budget import Budget
 from workflow_engine.runtime.backtests import values
 from workflow_engine.runtime.backtests.counterparts import Counterparts
-from workflow_engine.runtime.backtests.host import PastHost
+from workflow_engine.runtime.backtests.host import POSTPONEMENT, PastHost
 from workflow_engine.runtime.backtests.past import Past
 from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Replayed, Stop, StopKind
 from workflow_engine.runtime.backtests.versions import Versions
@@ -59,12 +59,18 @@ class Family:
     pasts: Mapping[str, Past]
     versions: Versions
     allowance: Allowance
+    from_start: Collection[str] = ()
+    """The processes whose members do not migrate, but run on their last version or the draft all along."""
     result: Replayed = field(default_factory=Replayed)
     members: "dict[str, Member]" = field(default_factory=dict)
     called: set[str] = field(default_factory=set)
     """The ids of the recorded instances that a call of the replay stands for."""
     has_strayed: bool = False
-    """It no longer keeps to the recording, so that does not say when notices arrive."""
+    """Something has happened that really did not, or at another time."""
+
+    def first_graph(self, past: Past) -> Graph | None:
+        """Return the graph that a member begins on, if it is to migrate as it really did."""
+        return None if past.instance.definition_id in self.from_start else past.first_graph
 
 
 class _NoRows:
@@ -77,7 +83,7 @@ class _NoRows:
 class Member:
     def __init__(self, family: Family, past: Past, instance: Instance, graph: Graph) -> None:
         self.family, self.past, self.id = family, past, instance.id
-        self.own = past.first_graph or past.graph
+        self.own = family.first_graph(past) or past.graph
         """The graph that it really had at this point."""
         self.host = host = PastHost(past, family.versions, family.pasts)
         self.run = host.run = Run(instance, _NoRows(), graph, host, instance.created_at)
@@ -87,6 +93,8 @@ class Member:
         self.waiting: list[Input] = []
         """The inputs whose time has come, and that the draft has not asked for yet."""
         self.mailbox: list[outbox.Notice] = []
+        self.is_off_schedule = False
+        """Its mailbox has a notice that was really sent at another time or never, so none of them waits."""
         self.commit = 0
         self.stopped: set[int] = set()
         """The tokens that get no answer."""
@@ -147,11 +155,8 @@ class Member:
         """Whether the next input really came before the next step: in the same commit, or between two."""
         if coming.commit == self.commit:
             return not (self.run.agenda or self.run.reviews or coming.kind is InputKind.CALL)
-        return (
-            coming.kind is InputKind.WAKE
-            and coming.details.get("goes_on", False)
-            and not self.family.has_strayed
-        )
+        is_break = coming.kind is InputKind.WAKE and bool(coming.details.get("goes_on"))
+        return is_break and (not self.family.has_strayed or coming.at <= self.run.now + POSTPONEMENT)
 
     def follow(self) -> None:
         run = self.run

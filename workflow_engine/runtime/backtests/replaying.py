@@ -5,21 +5,21 @@ input that the draft does not ask for yet waits, and is tried again whenever its
 """
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 from heapq import heappop, heappush
 from typing import cast
 
 from workflow_engine.calendars import lookup
 from workflow_engine.core import notices
-from workflow_engine.core.state import outbox
+from workflow_engine.core.state import event_types, outbox
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.runtime.backtests import acts, calls, causes, family, people, stops
 from workflow_engine.runtime.backtests.events import Events
 from workflow_engine.runtime.backtests.member import Allowance, Exhausted, Family, Member
-from workflow_engine.runtime.backtests.past import Past
-from workflow_engine.runtime.backtests.records import Input, InputKind, Recording, Replayed, StopKind
+from workflow_engine.runtime.backtests.past import ENDS, Past
+from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Recording, Replayed, StopKind
 from workflow_engine.runtime.backtests.versions import Versions
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
@@ -33,6 +33,7 @@ MANY_WAITING = 50
 """With more waiting inputs, only those for the nodes where something has happened are tried again."""
 CLOCK_SKEW = timedelta(seconds=1)
 """A notice may have been taken in a commit whose time is a little earlier than that of its sender's."""
+_PATH = ENDS | {event_types.FLOW_TAKEN, event_types.ACTIVITY_ENTERED, event_types.DECISION_EVALUATED}
 
 
 class Replayer:
@@ -41,13 +42,13 @@ class Replayer:
     def __init__(
         self, context: EngineContext, replacements: Iterable[ProcessDefinition | DecisionDefinition] = ()
     ) -> None:
-        self._versions = Versions(context, replacements)
+        self._versions, self._own = Versions(context, replacements), Versions(context, ())
 
     def replay(self, recording: Recording) -> Replayed:
         if recording.unreadable:
             return Replayed(skipped=recording.unreadable)
         try:
-            return _Replay(recording, self._versions).play()
+            return _Replay(recording, self._versions, self._from_start(recording)).play()
         except (LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
             # One instance with a strange past must not end the backtest of all the others.
             logger.exception("Instance '%s' cannot be replayed", recording.id)
@@ -55,13 +56,36 @@ class Replayer:
                 skipped=f"The replay failed with {type(error).__name__}. The server's log says more."
             )
 
+    def _from_start(self, recording: Recording) -> Collection[str]:
+        """A migrated instance meets the draft at its start, if its last version would have done the same.
+
+        Otherwise it begins as it did, and meets the draft when it migrates.
+        """
+        pasts = cast(Mapping[str, Past], recording.instances)
+        migrated = {it.instance.definition_id for it in pasts.values() if it.first_graph}
+        if not (processes := migrated & self._versions.processes.keys()):
+            return ()
+        trial = _Replay(recording, self._own, processes).play()
+        return processes if not trial.stops and _doings(trial.instances) == _doings(pasts) else ()
+
+
+def _doings(courses: Mapping[str, Course]) -> dict[str, object]:
+    return {
+        id_: (
+            [(kind, node, data.get("edge")) for kind, node, _, data in it.events if kind in _PATH],
+            it.variables,
+            it.instance.state,
+        )
+        for id_, it in courses.items()
+    }
+
 
 class _Replay:
-    def __init__(self, recording: Recording, versions: Versions) -> None:
+    def __init__(self, recording: Recording, versions: Versions, from_start: Collection[str]) -> None:
         pasts = cast(Mapping[str, Past], recording.instances)
         events = sum(len(past.events) for past in pasts.values())
         allowance = Allowance(SPARE_STEPS + STEPS_PER_EVENT * events, FEEL_PER_STEP + FEEL_PER_EVENT * events)
-        self.family = Family(pasts, versions, allowance)
+        self.family = Family(pasts, versions, allowance, from_start)
         self.events = Events()
         self.member = family.outermost(self.family, pasts[recording.id])
         """The one that is moving."""
@@ -70,7 +94,6 @@ class _Replay:
         self._deferred: dict[Member, None] = {}
         """Those whose next input is from another member, which has not sent it yet."""
         self._mailed: dict[Member, None] = {}
-        self._has_flushed = False
         self._is_imported = len(pasts) > 1 and family.is_imported(pasts)
         self._apply: dict[InputKind, Callable[[Member, Input], bool]] = {
             InputKind.CREATE: people.create,
@@ -139,11 +162,7 @@ class _Replay:
 
     def _is_early(self, member: Member, found: Input) -> bool:
         """Whether it comes from another member, whose commit seems later only because of how it was kept."""
-        if (
-            self.family.has_strayed
-            or not self._turns
-            or not (found.details.get("expects") or found.details.get("sender"))
-        ):
+        if not self._turns or not (found.details.get("expects") or found.details.get("sender")):
             return False
         if not (self._is_imported or self._turns[0][1] < found.commit):
             return False
@@ -166,6 +185,8 @@ class _Replay:
         coming = member.coming
         self._begin(member, coming[0].at, coming[0].actor)
         member.commit, waiting = coming[0].commit, len(member.waiting)
+        if not member.run.agenda:  # moves are counted from here, whatever the draft has added or left out
+            member.pairs.moves = coming[0].moves
         while coming and coming[0].commit == member.commit:
             found = coming.popleft()
             if not self._apply[found.kind](member, found):
@@ -188,6 +209,8 @@ class _Replay:
         if member.waiting:
             self._try_waiting(member, everything)
         self.events.timers.look_at(member)
+        if member.pairs.unpaired:
+            stops.note_new(member)
         for item in member.end():
             receivers: Iterable[Member | None]
             if isinstance(item, outbox.Notice):
@@ -226,9 +249,6 @@ class _Replay:
     def _pass_on(self) -> None:
         """Deliver what members have sent each other, as far as history does not say when it arrived."""
         while True:
-            if self.family.has_strayed and not self._has_flushed:
-                self._has_flushed = True
-                self._mailed.update((it, None) for it in self.family.members.values() if it.mailbox)
             if self._mailed:
                 member = next(iter(self._mailed))
                 del self._mailed[member]

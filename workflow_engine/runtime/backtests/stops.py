@@ -34,6 +34,14 @@ def note_all(member: Member, now: datetime) -> None:
             _note(member, token)
 
 
+def note_new(member: Member) -> None:
+    """Stop the tokens at tasks that history does not have, before anything can cancel them."""
+    new, member.pairs.unpaired = member.pairs.unpaired, []
+    for token in filter(None, map(member.run.activities.get, new)):
+        if token.wait in (Wait.PERSON, Wait.WORKER) and _lacks_answer(member, token, member.run.now):
+            _note(member, token)
+
+
 def forbid_cutting_short(member: Member, scope: Activity, now: datetime, *, receives: bool = False) -> bool:
     """Whether a token in the scope lacks an answer. Nobody knows that it would still have been waiting then.
 

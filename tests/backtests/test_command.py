@@ -42,9 +42,10 @@ def test_the_report_of_a_process(database, backtest):
     assert (lines[7:], backtest.err.getvalue()) == (["  Sum of amount: 50.5", "  o3, o2"], "")
     assert "These are: amount, fee." in backtest(STRICTER, "--sum", "total")
 
-    as_bpmn = ProcessDefinition.from_yaml(STRICTER).to_bpmn().replace("UTF-8", "UTF-16")
-    printed = json.loads(backtest(as_bpmn, "--json", "--limit", "3", encoding="utf-16"))
-    assert printed == database.engine.backtest(STRICTER, limit=3).to_dict()
+    draft = edited(STRICTER, "Approve", "Prüfen")
+    as_bpmn = ProcessDefinition.from_yaml(draft).to_bpmn().replace("UTF-8", "ISO-8859-1")
+    printed = json.loads(backtest(as_bpmn, "--json", "--limit", "3", encoding="latin-1"))
+    assert printed == database.engine.backtest(draft, limit=3).to_dict()
     assert [list(printed), list(printed["changed"][0])] == [
         ["replayed", "same", "changed", "skipped"],
         ["instance", "node", "was", "now"],

@@ -22,7 +22,7 @@ CHANGES = {
     "output": (("paid: =amount", "paid: 0"), 10, "done", "output {paid: 10}.", "output {paid: 0}."),
     "variable": (("fee: 5", "fee: 6"), 10, "price", "fee was 5.", "fee would be 6."),
     "new variable": (("fee: 5", "fee: 5, tax: 1"), 10, "price", "tax was not set.", "tax would be 1."),
-    "lost variable": (("fee: 5", ""), 10, "price", "fee was 5.", "fee would be not set."),
+    "lost variable": (("fee: 5", ""), 10, "price", "fee was 5.", "fee would not be set."),
     "text for a number": (("fee: 5", 'fee: "5"'), 10, "price", "fee was 5.", 'fee would be "5".'),
     "no way out": (
         (NO_MATCH, NO_MATCH.replace("default: true", "condition: amount < 0")),
@@ -233,9 +233,21 @@ def test_a_shorter_timer_beats_the_answer(memory):
       - {id: review, kind: user_task, label: Review}
       - {id: late, kind: boundary, label: Too late, attached_to: review, timer: 2h}
     """
-    answer_all(memory, memory.start(source))
+    answer_all(memory, memory.start(source), approved=True)
     found = only_change(memory, edited(source, "2h", "30m"))
     assert found == ("review", "Completed 'Review'.", "Would be interrupted at 'Review' by 'Too late'.")
+
+
+def test_a_branch_more_or_less(memory):
+    source = """
+    id: p
+    nodes: [{id: split, kind: inclusive_gateway}, {id: a, kind: task}, {id: b, kind: task}]
+    edges: [split -> a, {source: split, target: b, condition: n > 1}]
+    """
+    for n in (1, 2):
+        memory.start(source, n=n)
+    groups = memory.engine.backtest(edited(source, "n > 1", "n < 2")).summary.groups
+    assert [group.headline for group in groups] == ["Also goes to 'b'", "No longer goes to 'b'"]
 
 
 def test_another_final_state(memory):

@@ -14,7 +14,7 @@ from workflow_engine.definition.yaml.tree import parse_documents
 Definition = ProcessDefinition | DecisionDefinition
 
 
-def definition_in(data: bytes) -> Definition | None:
+def definition_in(data: str | bytes) -> Definition | None:
     """Returns None for an empty file. Raises `DefinitionError` for other YAML, such as a scenario."""
     text = decode(data)
     if not text.strip():

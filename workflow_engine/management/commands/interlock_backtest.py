@@ -110,7 +110,7 @@ class Command(InterlockCommand):
 
 def _read(engine: WorkflowEngine, path: str) -> Definition:
     with problems_in(path):
-        if (draft := definition_in(read_with_forms(path).encode())) is None:
+        if (draft := definition_in(read_with_forms(path))) is None:
             raise CommandError(f"{path} is empty.")
         if errors := [problem for problem in engine.check(draft) if problem.severity == "error"]:
             raise DefinitionError(errors)

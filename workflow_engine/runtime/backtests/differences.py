@@ -152,8 +152,9 @@ def _is_call(pair: Pair) -> bool:
     return pair[0] is not None and pair[0].about is About.CALL
 
 
-def _rank(pair: Pair) -> tuple[int, int]:
-    return min((fact.rank, fact.about.value) for fact in pair if fact)
+def _rank(pair: Pair) -> tuple[int, int, bool]:
+    """If each side does something of its own at the same point, what the draft does says more."""
+    return min((fact.rank, fact.about.value, pair[1] is None) for fact in pair if fact)
 
 
 def _pairs(before: Facts, after: Facts) -> Iterator[Pair]:

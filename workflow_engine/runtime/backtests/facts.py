@@ -13,6 +13,7 @@ from workflow_engine.core.state.records import IncidentKind
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Kind
 from workflow_engine.runtime.backtests.records import Course
+from workflow_engine.runtime.backtests.values import same
 
 Place = tuple[tuple[str, int], ...]
 """The repeated activities around a token, outermost first, each with the index of its iteration."""
@@ -90,6 +91,7 @@ def facts_of(
     live: dict[int | None, Fact] = {}
     """For each token: how it ends if nothing more happens."""
     inputs: dict[int | None, Any] = {}
+    held: dict[str, Any] = {}
     latest = next((node for kind, node, _, _ in events if kind == event_types.ACTIVITY_ENTERED), None) or ""
 
     def add(about: About, value: Any, detail: str = "") -> Fact:
@@ -121,8 +123,9 @@ def facts_of(
             if end and node not in passed_over:
                 end.value.append(node)
         elif kind == event_types.VARIABLE_SET:
-            if data["name"] in variables and "scope" not in data:
-                add(About.VARIABLE, data["value"], data["name"])
+            name = data["name"]
+            if name in variables and "scope" not in data and not same(held.get(name), data["value"]):
+                held[name] = add(About.VARIABLE, data["value"], name).value
         elif kind == event_types.ATTEMPT_STARTED:
             attempt, task = course.attempts.get(data["attempt"]), graph.nodes.get(node or "")
             if attempt and task and (task.handler or task.kind in (Kind.INTENT_TASK, Kind.SEND_TASK)):

@@ -14,6 +14,7 @@ from workflow_engine.text import shortened
 LONGEST = 60
 """The most characters that a sentence shows of one value."""
 
+NOT_SET = "not set"
 MISSING: Any = type("Missing", (), {})()
 """Stands for an entry or an item that a value does not have."""
 
@@ -111,7 +112,7 @@ def shown(stored: Any) -> str:
 def _text(stored: Any) -> str:
     """A value in FEEL's notation. Of a large one it writes only more than can be shown."""
     if stored is MISSING:
-        return "not set"
+        return NOT_SET
     if stored is None or isinstance(stored, bool):
         return {None: "null", True: "true", False: "false"}[stored]
     if number := _number(stored):

@@ -1,61 +1,21 @@
 """Says what differs, in sentences for an analyst: what was, and what would be."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from workflow_engine.analysis.wording import listed, quoted, without_made_up_ids
 from workflow_engine.core.state import event_types
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import GATEWAYS, Kind
-from workflow_engine.runtime.backtests import values
+from workflow_engine.runtime.backtests import phrases, values
 from workflow_engine.runtime.backtests.facts import About, Ending, Fact, Facts
 from workflow_engine.runtime.backtests.outcomes import Aspect, Difference
 from workflow_engine.runtime.backtests.records import Course, Stop, StopKind
-from workflow_engine.text import counted, shortened
+from workflow_engine.text import shortened
 
 _LONGEST_MESSAGE = 240
-_STATES = {
-    "completed": ("Completed.", "Would complete."),
-    "terminated": ("Was terminated.", "Would be terminated."),
-    "failed": ("Failed.", "Would fail."),
-}
-_RUNNING = ("Is still running.", "Would still be running.")
-_ASPECTS = {
-    About.INPUTS: (Aspect.INPUTS, "Is called with other inputs"),
-    About.MESSAGE: (Aspect.INPUTS, "Sends something else"),
-    About.DECISION: (Aspect.DECISION, "Decides otherwise"),
-    About.OUTPUT: (Aspect.OUTPUTS, "Gives another output"),
-    About.ITEMS: (Aspect.PATH, "Runs for another number of items"),
-}
-_SENTENCES = {
-    About.BEGINNING: ("Came to {}.", "Would come to {}.", "Did not come to {}.", "Would not come to {}."),
-    About.INPUTS: (
-        "Was called with {}.",
-        "Would be called with {}.",
-        "Was not called.",
-        "Would not be called.",
-    ),
-    About.MESSAGE: ("Sent {}.", "Would send {}.", "Sent nothing.", "Would send nothing."),
-    About.DECISION: ("Decided {}.", "Would decide {}.", "Decided nothing.", "Would decide nothing."),
-    About.OUTPUT: (
-        "Gave the output {}.",
-        "Would give the output {}.",
-        "Gave no output.",
-        "Would give no output.",
-    ),
-    About.ITEMS: ("Ran for {}.", "Would run for {}.", "Ran once.", "Would run once."),
-}
-"""For each side if it has the fact, and then for each side if it has not."""
-_ENDINGS = {
-    Ending.COMPLETED: ("Completed {}.", "Would complete {}.", "Is completed"),
-    Ending.CANCELLED: ("Was interrupted at {}.", "Would be interrupted at {}.", "Is interrupted"),
-    Ending.WAITING: ("Waits at {}.", "Would still wait at {}.", "Still waits"),
-    Ending.BLOCKED: ("Is blocked at {}.", "Would be blocked at {}.", "Is blocked"),
-    Ending.INCIDENT: ("Has an incident at {}", "Would have an incident at {}", "Has an incident"),
-    None: ("Did not come to {}.", "Would not come to {}.", "Is not reached"),
-}
 _TOLD = (StopKind.INPUTS, StopKind.INCIDENT)
 """At the node where they part, the sentence has said these already."""
 WAS, NOW = 0, 1
@@ -96,7 +56,7 @@ class Wording:
 
     def of_states(self) -> Difference:
         states = (side.course.instance.state for side in self._sides)
-        was, now = (_STATES.get(state, _RUNNING)[side] for side, state in enumerate(states))
+        was, now = (phrases.STATES.get(state, phrases.RUNNING)[side] for side, state in enumerate(states))
         last = self._sides[NOW].all[-1].node if self._sides[NOW].all else self._first_node()
         return self.at(last, Aspect.STATE, "Ends otherwise", was, now)
 
@@ -124,37 +84,42 @@ class Wording:
         sides = zip((was, now), self._sides, strict=True)
         held = (it.value if it else side.course.variables.get(name, values.MISSING) for it, side in sides)
         if not now and (held_up := self._held_up(NOW, fact)):
-            return self._of_hold_up(fact, f"{name} was {values.shown(fact.value)}.", held_up)
+            return self._of_hold_up(fact, f"Completed {self._name(fact.node)}.", held_up)
         path, before, after = values.contrast(name, *held)
         headline = f"Gives {shortened(name, values.LONGEST)} another value"
-        return self.at(
-            fact.node, Aspect.VARIABLES, headline, f"{path} was {before}.", f"{path} would be {after}."
-        )
+        after = "would not be set" if after == values.NOT_SET else f"would be {after}"
+        return self.at(fact.node, Aspect.VARIABLES, headline, f"{path} was {before}.", f"{path} {after}.")
 
     def _of_beginning(self, fact: Fact, *, is_new: bool) -> Difference:
-        name, texts = self._name(fact.node), _SENTENCES[About.BEGINNING]
+        name, texts = self._name(fact.node), phrases.SENTENCES[About.BEGINNING]
         headline = "Is reached, and was not" if is_new else "Is no longer reached"
         if fact.value == "iteration":
             name = f"{self._iteration(*fact.place[-1])} of {name}"
             headline = "Runs more often" if is_new else "Runs less often"
         elif fact.value == "undo":
             name = f"the compensation of {name}"
+            headline = "Is compensated, and was not" if is_new else "Is no longer compensated"
+        elif any(fact.node in graph.listeners for graph in self._graphs):
+            headline = "Runs, and did not" if is_new else "No longer runs"
         was, now = (texts[2], texts[1]) if is_new else (texts[0], texts[3])
         return self.at(fact.node, Aspect.PATH, headline, was.format(name), now.format(name))
 
     def _of_values(self, fact: Fact, was: Fact | None, now: Fact | None) -> Difference:
         about = About.INPUTS if fact.about is About.CALL else fact.about
-        (aspect, headline), texts = _ASPECTS[about], _SENTENCES[about]
+        (aspect, headline), texts = phrases.ASPECTS[about], phrases.SENTENCES[about]
         if about is About.INPUTS and was and now and was.value[0] != now.value[0]:
             calls = f"Called '{was.value[0]}'.", f"Would call '{now.value[0]}'."
             return self.at(fact.node, aspect, "Calls another handler", *calls)
-        shown = _contrasted(about, was.value, now.value) if was and now else [_shown(about, fact.value)] * 2
+        shown = (
+            phrases.contrasted(about, was.value, now.value)
+            if was and now
+            else [phrases.shown(about, fact.value)] * 2
+        )
         before = texts[WAS].format(shown[WAS]) if was else self._held_up(WAS, fact) or texts[2]
         if not now and (held_up := self._held_up(NOW, fact)):
             return self._of_hold_up(fact, before, held_up)
-        return self.at(
-            fact.node, aspect, headline, before, texts[NOW].format(shown[NOW]) if now else texts[3]
-        )
+        after = texts[NOW].format(shown[NOW]) if now else texts[3]
+        return self.at(fact.node, aspect, headline if now else after.rstrip("."), before, after)
 
     def _of_ends(self, fact: Fact, was: Fact | None, now: Fact | None) -> Difference:
         if was and now and was.value[0] == now.value[0]:
@@ -164,29 +129,40 @@ class Wording:
             before = f"Went on to {listed(self._named(was.value[1:]))}."
         if now and (stop := self._stop_at(now)):
             return self.of_stop(stop, before)
-        headline = _ENDINGS[_how(now)][2] + (self._cause(NOW, now) if now else "")
-        return self.at(fact.node, Aspect.PATH, headline, before, self._ending(NOW, fact.node, now))
+        return self.at(fact.node, Aspect.PATH, self._headline(now), before, self._ending(NOW, fact.node, now))
 
     def _of_ways(self, was: Fact, now: Fact) -> Difference:
         ways = was.value[1:], now.value[1:]
         old, new = (listed(self._named(it)) for it in ways)
         node = now.detail or now.node
         before = f"Went on to {old}." if old else self._stuck_after(WAS, was)[1]
-        if new:
-            after, headline = f"Would go on to {new}.", f"Goes to {new}" + f" instead of {old}" * bool(old)
+        lost, gained = (
+            list((Counter(ways[side]) - Counter(ways[1 - side])).elements()) for side in (WAS, NOW)
+        )
+        fewer, more = listed(self._named(lost)), listed(self._named(gained))
+        if more:
+            headline = (
+                f"Goes to {more} instead of {fewer}"
+                if fewer
+                else f"{'Also goes' if old else 'Goes'} to {more}"
+            )
         else:
-            stuck_at, after = self._stuck_after(NOW, now)
-            node, headline = stuck_at or node, "Has an incident" if stuck_at else f"Does not go on to {old}"
-        found = self.at(node, Aspect.PATH, headline, before, after)
-        only = (next((it for it in ways[side] if it not in ways[1 - side]), None) for side in (WAS, NOW))
-        return replace(found, node_was=next(only), node_now=next(only))
+            headline = f"No longer goes to {fewer}"
+        stuck_at, after = (None, f"Would go on to {new}.") if new else self._stuck_after(NOW, now)
+        found = self.at(
+            stuck_at or node, Aspect.PATH, "Has an incident" if stuck_at else headline, before, after
+        )
+        return replace(found, node_was=next(iter(lost), None), node_now=next(iter(gained), None))
 
     def _of_hold_up(self, fact: Fact, was: str, now: str) -> Difference:
         end = self._open_end(NOW, fact)
         if end and (stop := self._stop_at(end)):
             return self.of_stop(stop, was)
         aspect = Aspect.DECISION if fact.about is About.DECISION else Aspect.PATH
-        return self.at(fact.node, aspect, _ENDINGS[_how(end)][2], was, now)
+        return self.at(fact.node, aspect, self._headline(end), was, now)
+
+    def _headline(self, end: Fact | None) -> str:
+        return phrases.ENDINGS[_how(end)][2] + (self._cause(NOW, end) if end else "")
 
     def _open_end(self, side: int, fact: Fact) -> Fact | None:
         """How that side's token at the fact's node ended, if it did not complete."""
@@ -200,7 +176,7 @@ class Wording:
 
     def _ending(self, side: int, node: str, end: Fact | None) -> str:
         how = _how(end)
-        text = _ENDINGS[how][side].format(self._name(node) + (self._cause(side, end) if end else ""))
+        text = phrases.ENDINGS[how][side].format(self._name(node) + (self._cause(side, end) if end else ""))
         incidents = self._sides[side].incidents.values()
         message = next((message for _, token, message in incidents if end and token == end.activity), "")
         return f"{text}: {shortened(message, _LONGEST_MESSAGE)}" if how == Ending.INCIDENT else text
@@ -209,7 +185,7 @@ class Wording:
         """Where a token that took no flow has an incident, and the sentence for it."""
         for node, token, message in self._sides[side].incidents.values():
             if token == end.activity or not all(node in graph.nodes for graph in self._graphs):
-                text = _ENDINGS[Ending.INCIDENT][side].format(self._name(node))
+                text = phrases.ENDINGS[Ending.INCIDENT][side].format(self._name(node))
                 return node, f"{text}: {shortened(message, _LONGEST_MESSAGE)}"
         return None, ("Went no further.", "Would go no further.")[side]
 
@@ -263,26 +239,3 @@ class Wording:
 
 def _how(end: Fact | None) -> str | None:
     return end.value[0] if end else None
-
-
-def _shown(about: About, value: Any) -> str:
-    if about is About.ITEMS:
-        return counted(value, "item")
-    if about is About.MESSAGE:
-        kind, name, key = value
-        return f"the {kind} {values.shown(name)}" + f" with the key {values.shown(key)}" * (key is not None)
-    if about is About.INPUTS:
-        return values.shown(value[1]) if value and value[1] else "no inputs"
-    return values.shown(value)
-
-
-def _contrasted(about: About, was: Any, now: Any) -> list[str]:
-    if about in (About.ITEMS, About.MESSAGE):
-        return [_shown(about, was), _shown(about, now)]
-    if about is About.INPUTS:
-        old, new = was[1], now[1]
-        held = ((name, old.get(name, values.MISSING), new.get(name, values.MISSING)) for name in old | new)
-        path, *texts = values.contrast(*next(it for it in held if not values.same(it[1], it[2])))
-    else:
-        path, *texts = values.contrast("", was, now)
-    return [f"{path} {text}" if text == "not set" else f"{path} = {text}" if path else text for text in texts]

@@ -63,9 +63,8 @@ def cycle_time(report: Report, target: Target | None) -> dict[str, Value]:
         late = values.count(selection, figures.late, "late")
         if figures.target_unknown.number:
             late = replace(late, detail=values.count(selection, figures.target_unknown, "unknown"))
-        detail = late if figures.completed.number else None
         on_time = values.share(selection, figures.share_on_time, figures.on_time)
-        stats["On time"] = replace(on_time, detail=detail)
+        stats["On time"] = replace(on_time, detail=late if figures.completed.number else None)
     return stats
 
 

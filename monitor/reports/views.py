@@ -90,7 +90,7 @@ def page(request: HttpRequest, selection: Selection) -> HttpResponse:
         "slowest_url": addresses.list_url(selection, "slowest"),
         "save_url": addresses.url("save_report", selection.process, parameters),
         "downloads": {label: _download_url(selection, table=name) for name, label in TABLES.items()},
-        "logs": {it.upper(): _download_url(selection, log=it) for it in event_logs.FORMATS},
+        "logs": {it.upper(): _download_url(selection, log=it) for it in ("xes", "csv")},
         "period": addresses.period(parameters),
         "accuracy": f"{reports.ACCURACY:.0%}",
     }

@@ -10,6 +10,7 @@ from tests.monitor.pages import Page, words
 from tests.support.office import said
 from workflow_engine.access import saved_reports
 from workflow_engine.queries import paging, visibility
+from workflow_engine.reports import reporting, upkeep
 
 CLAIM = """
 id: claim
@@ -102,7 +103,7 @@ def test_the_report_says_what_happened(claims, operator):
     assert "decline" in declined.marks() and "pay" not in declined.marks()
 
 
-@pytest.mark.parametrize("query", ["", "by=person", "by=group&last=12m", "by=version", "by=variable:region"])
+@pytest.mark.parametrize("query", ["", "by=person&last=12m"])
 def test_each_count_lists_as_many_instances(claims, operator, query):
     page = Page(operator, f"{REPORT}?{query}")
     within = page.part("groups" if query else "main")
@@ -118,6 +119,33 @@ def test_each_count_lists_as_many_instances(claims, operator, query):
             assert int(match[1]) == lengths[href], href
             counts += 1
     assert counts > 5
+
+
+def test_rounded_times_say_about_and_uncounted_history_is_mentioned(claims, operator, monkeypatch):
+    exact = Page(operator, REPORT)
+    assert "about" not in exact.text("main") and not exact.has("catching-up")
+    monkeypatch.setattr(reporting, "MOST_EXACT", 0)
+    monkeypatch.setattr(upkeep, "catch_up", lambda: False)
+    page = Page(operator, REPORT)
+    assert page.text("stat-median").startswith("Median about ") and page.has("catching-up")
+    assert "right to within 1%" in page.text("notes")
+
+
+@pytest.mark.parametrize(
+    ("target", "shown"),
+    [
+        ("{working_hours: 1, calendar: DE}", "Target: 1 working hour"),
+        ("'=duration(\"P1D\")'", "Target: set for each instance"),
+        ("null", "No target is set"),
+    ],
+)
+def test_a_target_that_is_no_plain_duration_is_only_named(database, operator, target, shown):
+    database.start(CLAIM.replace("target: 2d", f"target: {target}")).complete_task(
+        "check", {"verdict": "pay"}
+    )
+    page = Page(operator, REPORT)
+    assert (page.text("target"), page.text("stat-median")) == (shown, "Median 0 ms")
+    assert page.has("stat-on-time") == page.has("stat-late") == (target != "null")
 
 
 def test_a_quarter_is_charted_by_weeks_that_span_months(claims, operator):

@@ -21,6 +21,5 @@ on("click", "#paths a[data-marks]", (link, event) => {
   diagram.setAttribute("marks", marks);
   if (src !== diagram.getAttribute("src")) diagram.setAttribute("src", src);
   diagram.nextElementSibling.textContent = caption;
-  diagram.scrollIntoView({ block: "nearest" });
   history.replaceState(null, "", link.href);
 });

@@ -22,11 +22,11 @@ def described(report: Report, chosen: str) -> list[dict[str, Any]]:
             "is_shown": path is shown,
             "version": path.version,
             "marks": _marks(path),
-            "route": route(path),
+            "caption": f"{values.percent(path.share)}, drawn on version {path.version}: {route(path)}",
             "difference": _difference(path, shared),
             "width": f"{path.share:.1%}",
             "share": values.share(selection, path.share, path.count),
-            "count": values.count(selection, path.count, "instance" + "s" * (path.count.number != 1)),
+            "count": values.count(selection, path.count),
             "median": values.percentile(selection, path.duration, "median", path.count),
             "slow": values.percentile(selection, path.duration, "p95", path.count),
         }

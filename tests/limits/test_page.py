@@ -38,6 +38,9 @@ from workflow_engine.forms import scalars, showing
 from workflow_engine.queries import backtests, progress
 from workflow_engine.queries.inbox import reader, selection
 from workflow_engine.queries.instance import records
+from workflow_engine.reports import allotment, groupings, reporting
+from workflow_engine.reports.instances import LONGEST_VALUE
+from workflow_engine.reports.selection import MOST_YEARS
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.backtests import running, summary
 from workflow_engine.runtime.backtests.values import LONGEST as LONGEST_COMPARED
@@ -150,6 +153,13 @@ FIGURES = {
     "characters in a [comment": [mentions.MAX_LENGTH, mentions.MAX_MENTIONS],
     "comments on an instance": [comments.MAX_COMMENTS],
     "tasks that the list": [inbox.MAX_LIMIT],
+    "years in a period": [MOST_YEARS],
+    "ended instances, and": [reporting.MOST_EXACT, reporting.MOST_EXACT_VISITS],
+    "paths and slowest": [reporting.MOST_PATHS, reporting.MOST_SLOWEST],
+    "values of a variable": [allotment.MOST_VALUES, groupings.COMMONEST],
+    "stored size of a value": [LONGEST_VALUE],
+    "variables of a process that": [allotment.MOST_VARIABLES],
+    "variables that a report": [reporting.MOST_GROUPINGS],
     "saved reports": [saved_reports.MAX_SAVED, saved_reports.MAX_NAME],
     "absences": [absences.MAX_ABSENCES],
     "tasks that are completed": [several.MAX_TASKS],

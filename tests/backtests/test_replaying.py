@@ -213,14 +213,23 @@ def test_ids_randomness_and_time_come_out_as_they_did(world):
 def test_a_gateway_that_changes_nothing_leaves_the_delays_of_workers_as_they_were(database):
     call = {"kind": "call_activity", "process": "q"}
     database.deploy(process("wait make", id="q", wait=timer("1h"), make=script("now()")))
-    database.deploy(process("call make", call=call, make=script("now()", "y")))
+    database.deploy(process("start call make", start={"kind": "start"}, call=call, make=script("now()", "y")))
     instance = database.engine.start("p")
     for _ in range(2):
         database.clock.advance("2h")
         database.work()
     assert instance.state == "completed"
     choice = {"kind": "exclusive_gateway"}
-    assert is_same(database, process("choice call make", choice=choice, call=call, make=script("now()", "y")))
+    assert is_same(
+        database,
+        process(
+            "start choice call make",
+            start={"kind": "start"},
+            choice=choice,
+            call=call,
+            make=script("now()", "y"),
+        ),
+    )
 
 
 def test_a_changed_calendar_does_not_change_the_past(world):

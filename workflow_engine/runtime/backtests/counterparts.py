@@ -100,7 +100,7 @@ class Counterparts:
         return attempts[at] if at < len(attempts) else None
 
     def next_for(self, token: Activity) -> Attempt | None:
-        return self.claiming or self.next_at(stage_of(self._run.node(token), token.path))
+        return self.claiming or self.next_at(stage_of(self._run.graph.nodes[token.node_id], token.path))
 
     def token_id(self, recorded: int | None) -> int | None:
         """No activity means the process."""

@@ -97,7 +97,6 @@ class PastHost:
 
     def _recorded(self) -> Attempt | None:
         """The attempt that the token which is beginning really made."""
-        self.follow()
         token = self.run.beginning
         return self.pairs.next_for(token) if token and token.id != ROOT else None
 

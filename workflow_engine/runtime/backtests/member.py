@@ -138,13 +138,15 @@ class Member:
         self._seen_events = self._seen_outbox = 0
         return sent
 
-    def course(self) -> Course:
+    def conclude(self) -> Course:
+        """Return what it has done. Without its circular references, the rest is freed at once."""
+        vars(self.host).clear()
         attempts = {attempt.id: attempt for attempt in self.run.attempts.at_hand()}
         return Course(self.run.instance, self._history, attempts, self.run.graph, self._applied)
 
     def _admits_step(self) -> bool:
         run = self.run
-        if len(run.events) > self._seen_events or run.outbox:
+        if len(run.events) > self._seen_events:
             self.follow()
         if self.coming and (coming := self.coming[0]).moves <= self.pairs.moves and self._comes_first(coming):
             return False
@@ -163,11 +165,13 @@ class Member:
         if len(run.events) > self._seen_events:
             self.pairs.follow(run.events[self._seen_events :])
             self._seen_events = len(run.events)
-            self.family.has_strayed |= self.pairs.has_strayed
-        for at in range(self._seen_outbox, len(run.outbox)):
-            if isinstance(spawn := run.outbox[at], outbox.Spawn):
-                self._name_called_instance(at, spawn)
-        self._seen_outbox = len(run.outbox)
+            if self.pairs.has_strayed:
+                self.family.has_strayed = True
+        if run.outbox:
+            for at in range(self._seen_outbox, len(run.outbox)):
+                if isinstance(spawn := run.outbox[at], outbox.Spawn):
+                    self._name_called_instance(at, spawn)
+            self._seen_outbox = len(run.outbox)
 
     def _name_called_instance(self, at: int, spawn: outbox.Spawn) -> None:
         """Give it the id that it really had. Expressions can read that, and it is a message's key."""

@@ -40,23 +40,18 @@ class Reader:
 
     def read(self, commits: Sequence[int]) -> None:
         past = self.past
-        if types.INSTANCE_MIGRATED in (event[0] for event in past.events):
+        kinds = {event[0] for event in past.events}
+        if types.INSTANCE_MIGRATED in kinds:
             self._begin_on_first_version()
         for self._commit, self._entry in zip(commits, past.history, strict=True):
             self._read_entry(self._entry)
         past.inputs = self.inputs
-        if (
-            past.instance.fenced
-            or past.instance.fenced_after
-            or types.INSTANCE_RELEASED in (it[0] for it in past.events)
-        ):
-            acts = (
-                it.name for it in self.inputs if it.kind is InputKind.ACT and it.name in ("fence", "release")
+        if types.INSTANCE_FENCED not in kinds:
+            was_fenced = not kinds.isdisjoint((types.INSTANCE_RELEASED, types.INTENT_FENCED))
+            has_withheld = types.ATTEMPT_UNKNOWN in kinds and any(
+                it.withheld for it in past.attempts.values()
             )
-            past.born_fenced = next(acts, None) != "fence"
-        past.born_fenced |= not past.instance.skipped_numbers and any(
-            it.withheld for it in past.attempts.values()
-        )
+            past.born_fenced = past.instance.fenced or was_fenced or has_withheld
 
     def _begin_on_first_version(self) -> None:
         numbers = [data["before"] for kind, _, _, data in self.past.events if kind == types.INSTANCE_MIGRATED]
@@ -81,6 +76,10 @@ class Reader:
         return found
 
     def _wake(self, event: RawEvent, **details: Any) -> Input:
+        last = self.inputs[-1] if self.inputs else None
+        if last and (last.kind, last.commit, last.moves) == (InputKind.WAKE, self._commit, self._moves):
+            last.details = {**last.details, **details, "goes_on": False}
+            return last
         return self._add(InputKind.WAKE, event, events=self._entry.events, **details)
 
     def _read_entry(self, entry: HistoryEntry) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cache, partial
 
-from workflow_engine.core.state import event_numbers, event_types
+from workflow_engine.core.state import event_numbers
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import NotFound
 from workflow_engine.runtime.backtests import older
@@ -16,6 +16,7 @@ from workflow_engine.store.base import Kept
 
 MAX_BYTES = 16_000_000
 """The most history of one family that is replayed, since all of it is then in memory."""
+_INCOMPLETE = "A part of its history is missing."
 
 
 def read_families(context: EngineContext, root_ids: Sequence[str]) -> Iterator[Recording]:
@@ -33,10 +34,13 @@ def read_families(context: EngineContext, root_ids: Sequence[str]) -> Iterator[R
         pasts = [_past(context, kept) for kept in family]
         gaps: list[str] = []
         if not (fault := _fault(family)):
-            for past, kept in zip(pasts, family, strict=True):
-                reader = Reader(past, partial(graph_of, past.instance.definition_id), gaps)
-                reader.read([commit for commit, _ in kept.history])
-            older.find_senders(pasts)
+            try:
+                for past, kept in zip(pasts, family, strict=True):
+                    reader = Reader(past, partial(graph_of, past.instance.definition_id), gaps)
+                    reader.read([commit for commit, _ in kept.history])
+                older.find_senders(pasts)
+            except (LookupError, TypeError):  # an import takes any history that has the right shape
+                fault = _INCOMPLETE
         yield Recording(
             pasts[0].instance.id, {it.instance.id: it for it in pasts}, _latest(now, pasts), fault, gaps
         )
@@ -56,10 +60,8 @@ def _latest(now: datetime, pasts: Sequence[Past]) -> datetime:
 def _fault(family: Sequence[Kept]) -> str | None:
     if not any(kept.history for kept in family):
         return f"Its history has over {MAX_BYTES // 1_000_000} MB, counting its called instances."
-    for instance, history, attempts in family:
-        events = [event for _, entry in history for event in entry.events]
-        started = {data["attempt"] for kind, _, _, data in events if kind == event_types.ATTEMPT_STARTED}
-        is_whole = len(events) == event_numbers.position_of(instance, instance.last_event)
-        if not (is_whole and started <= {attempt.id for attempt in attempts}):
-            return "A part of its history is missing."
+    for instance, history, _ in family:
+        count = sum(len(entry.events) for _, entry in history)
+        if not count or count != event_numbers.position_of(instance, instance.last_event):
+            return _INCOMPLETE
     return None

@@ -33,6 +33,7 @@ MANY_WAITING = 50
 """With more waiting inputs, only those for the nodes where something has happened are tried again."""
 CLOCK_SKEW = timedelta(seconds=1)
 """A notice may have been taken in a commit whose time is a little earlier than that of its sender's."""
+_OF_A_CALL = (InputKind.CALL, InputKind.REPORT)
 _PATH = ENDS | {event_types.FLOW_TAKEN, event_types.ACTIVITY_ENTERED, event_types.DECISION_EVALUATED}
 
 
@@ -121,7 +122,8 @@ class _Replay:
                     stops.note_all(member, self._horizon)
             except Exhausted:
                 self._give_up(self.member)
-        self.family.result.instances = {id_: member.course() for id_, member in members.items()}
+        self.family.result.instances = {id_: member.conclude() for id_, member in members.items()}
+        members.clear()
         return self.family.result
 
     def _give_up(self, member: Member) -> None:
@@ -182,14 +184,17 @@ class _Replay:
 
     def _take_commit(self, member: Member) -> None:
         """Apply the inputs that really came in one commit."""
-        coming = member.coming
+        coming, run = member.coming, member.run
         self._begin(member, coming[0].at, coming[0].actor)
         member.commit, waiting = coming[0].commit, len(member.waiting)
         if not member.run.agenda:  # moves are counted from here, whatever the draft has added or left out
             member.pairs.moves = coming[0].moves
         while coming and coming[0].commit == member.commit:
             found = coming.popleft()
-            if not self._apply[found.kind](member, found):
+            if found.attempt in member.answered_inline and found.kind in _OF_A_CALL:
+                if not (run.agenda or run.inbox):
+                    continue
+            elif not self._apply[found.kind](member, found):
                 member.waiting.append(found)
             member.advance()
             self.events.timers.look_at(member)

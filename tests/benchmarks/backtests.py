@@ -77,7 +77,7 @@ def _run(engine, process, count):
         instances = [engine.start(process, None, {"amount": amount, **items}) for amount in amounts]
         engine.run_until_idle()
         for instance in instances if process == "w2" else ():
-            engine.complete_task(instance.tasks()[0].id)
+            instance.complete_task("wait")
         engine.run_until_idle()
 
 

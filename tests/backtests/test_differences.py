@@ -131,6 +131,12 @@ def test_a_new_gateway_is_where_they_part(memory):
     assert now.startswith("Would go on to 'boss'. The replay stops")
 
 
+def test_a_new_gateway_before_the_first_step_is_no_change(memory):
+    memory.start("{id: p, nodes: [{id: a, kind: task}]}")
+    draft = "{id: p, nodes: [{id: new, kind: exclusive_gateway}, {id: a, kind: task}], edges: [new -> a]}"
+    assert memory.engine.backtest(draft).same == 1
+
+
 def test_a_file_in_another_format_changes_nothing(memory):
     orders(memory, 10, 200)
     assert memory.engine.backtest(ProcessDefinition.from_yaml(ORDER).to_bpmn()).same == 2

@@ -103,7 +103,7 @@ def facts_of(
         if kind == event_types.ACTIVITY_ENTERED and node:
             place = places.get(parents[token], ())
             places[token] = place = (*place, (node, data["index"])) if "index" in data else place
-            if token not in came_from:
+            if not came_from.get(token) and node not in passed_over:
                 add(About.BEGINNING, data.get("role"))
             if node not in passed_over:
                 live[token], latest = (

@@ -10,6 +10,7 @@ import { uncoloured } from "../../designer/js/canvas/imported-colours.js";
 
 const ZOOM_STEP = 1.25;
 const MARGINS = 72;
+const READABLE_SCALE = 0.8;
 
 /** The engine's id of an element. It differs from the canvas's when it is no XML name. */
 const idOf = (object) => object.$attrs?.["interlock:id"] ?? object.id;
@@ -51,6 +52,8 @@ function button(label, name, onclick) {
 class ProcessDiagram extends HTMLElement {
   static observedAttributes = ["src", "marks"];
   drawn = new Map();
+  /** The ids of the elements that matter most. If the whole diagram is too small to read, it shows these. */
+  subject = [];
 
   connectedCallback() {
     if (this.viewer) return;
@@ -64,10 +67,10 @@ class ProcessDiagram extends HTMLElement {
       const detail = { id: element.parent ? ownId(element) : null };
       this.dispatchEvent(new CustomEvent("diagram:pick", { bubbles: true, detail }));
     });
-    this.viewer.on("root.set", 250, () => this.fit());
+    this.viewer.on("root.set", 250, () => this.frame());
     // The wheel scrolls the page, as it does everywhere else. With Ctrl it zooms.
     container.addEventListener("wheel", (e) => e.ctrlKey || e.metaKey || e.stopPropagation(), true);
-    new ResizeObserver(() => this.ready && this.fit()).observe(container);
+    new ResizeObserver(() => this.ready && this.frame()).observe(container);
     this.load();
   }
 
@@ -97,6 +100,27 @@ class ProcessDiagram extends HTMLElement {
     fit(this.canvas);
   }
 
+  frame() {
+    const { canvas } = this;
+    this.fit();
+    const isHere = (it) => it.parent && canvas.findRoot(it) === canvas.getRootElement();
+    const shown = this.viewer
+      .get("elementRegistry")
+      .filter((it) => isHere(it) && this.subject.includes(ownId(it)));
+    if (!shown.length) return;
+    const [{ outer, scale: whole }, box] = [canvas.viewbox(false), getBBox(shown)];
+    const room = (side) => (outer[side] - MARGINS) / box[side];
+    const scale = Math.min(READABLE_SCALE, room("width"), room("height"));
+    if (scale <= whole * ZOOM_STEP) return; // Too little is gained for hiding the rest.
+    const [width, height] = [outer.width / scale, outer.height / scale];
+    canvas.viewbox({
+      x: box.x + (box.width - width) / 2,
+      y: box.y + (box.height - height) / 2,
+      width,
+      height,
+    });
+  }
+
   async load() {
     const src = this.getAttribute("src");
     this.removeAttribute("data-ready");
@@ -116,7 +140,6 @@ class ProcessDiagram extends HTMLElement {
     const needed = inner.height * Math.min(1, outer.width / inner.width) + MARGINS;
     this.style.setProperty("--diagram-needs", `${Math.round(needed)}px`);
     this.setAttribute("data-ready", "");
-    this.fit();
     this.paint();
     this.reveal(this.revealed);
   }
@@ -127,6 +150,7 @@ class ProcessDiagram extends HTMLElement {
     const found =
       id && this.ready && this.viewer.get("elementRegistry").find((it) => it.parent && ownId(it) === id);
     if (found) this.canvas.setRootElement(this.canvas.findRoot(found));
+    if (this.ready) this.frame();
   }
 
   /** A file may hold several processes, each with a diagram of its own. */

@@ -57,7 +57,7 @@ function marksOf(elements, selected) {
   return Object.fromEntries(elements.map((element) => [element.id, mark(element)]));
 }
 
-function Diagram({ src, elements, selected, onPick }) {
+function Diagram({ src, elements, groups, isDone, selected, onPick }) {
   const diagram = useRef();
   useEffect(() => {
     const pick = ({ detail }) => onPick(detail.id);
@@ -65,7 +65,14 @@ function Diagram({ src, elements, selected, onPick }) {
     element.addEventListener("diagram:pick", pick);
     return () => element.removeEventListener("diagram:pick", pick);
   });
-  useEffect(() => diagram.current.reveal(selected), [selected, src]);
+  // The view does not follow each step, which would take it out of the user's hands.
+  useEffect(() => {
+    diagram.current.subject = [
+      ...groups.map(({ node }) => node),
+      ...elements.filter(differs).map(({ id }) => id),
+    ];
+    diagram.current.reveal(selected);
+  }, [selected, src, isDone]);
   return <process-diagram ref={diagram} src={src} marks={JSON.stringify(marksOf(elements, selected))} />;
 }
 
@@ -102,7 +109,7 @@ function Table({ elements, isDone }) {
   );
 }
 
-export function Counts({ editor, review, result: { elements, stopped }, isDone, group, onPick }) {
+export function Counts({ editor, review, result: { elements, groups, stopped }, isDone, group, onPick }) {
   const [view, setView] = useState("draft");
   const selected =
     group && elements.find(({ process, id }) => process === group.process && id === group.node);
@@ -135,7 +142,7 @@ export function Counts({ editor, review, result: { elements, stopped }, isDone, 
       {view === "table" ? (
         <Table {...{ elements, isDone }} />
       ) : (
-        <Diagram {...{ src, elements, onPick }} selected={selected?.id} />
+        <Diagram {...{ src, elements, groups, isDone, onPick }} selected={selected?.id} />
       )}
       {(stopped > 0 || (removed.length > 0 && view === "draft")) && (
         <footer class="stack tight small muted">

@@ -8,7 +8,8 @@ from decimal import Decimal
 import pytest
 
 from designer.models import DecisionDraft, Draft
-from tests.core.models import boundary, call, process, script
+from designer.simulation import limits
+from tests.core.models import boundary, call, process, script, service, subprocess
 from tests.designer.test_simulation import Run, results
 from workflow_engine.queries import visibility
 from workflow_engine.testing import Scenario
@@ -38,7 +39,7 @@ rules: [{when: ['< 1000'], then: [1], description: Small}, {when: ['>= 1000'], t
 """
 AWKWARD = {
     "formula": "=SUM(A1:A2",
-    "texts": ["=1 + 1", "2030-01-01", "010", "true", "", " a\n", "null", "${x}"],
+    "texts": ["=1 + 1", "2030-01-01", "010", "true", "", " a\n", "null", "${x}", '="\\é\t\x08😀'],
     "day": date(2026, 3, 1),
     "wait": timedelta(hours=3),
     "price": {"amount": Decimal("0.10000000000000000000001"), "currency": "EUR"},
@@ -156,7 +157,23 @@ def test_a_timer_that_fired_late_does_so_in_the_steps(desk, past):
     assert opened.data["caveat"] is None and "end" in opened.scene["passed"]
 
 
-def test_what_steps_cannot_repeat_is_said(desk, past):
+def test_a_verifier_finds_the_key_of_the_simulated_call(desk, past, tmp_path):
+    past.handle("write", lambda task: {"url": f"/ops/{task.idempotency_key}", "notes": AWKWARD["texts"]})
+    past.handle("read", lambda task: {"key": task.verified_attempt.idempotency_key}, effect="none")
+    read = service("read", verifies="write", accept="result.key = attempt.idempotency_key", outputs={})
+    source = process(
+        "start -> write -> read -> end",
+        write=service("write", outputs={"url": "=result.url", "notes": "=result.notes"}),
+        read=read,
+    )
+    draft = desk.upload(source)
+    opened = Opened(desk, draft, past.start(source))
+    assert (opened.data["caveat"], opened.differing, opened.data["renewed"]) == (None, ["url"], ["url"])
+    opened.save("Real")
+    assert downloaded(desk, draft, tmp_path).instance.state == "completed"
+
+
+def test_what_steps_cannot_repeat_is_said(desk, past, monkeypatch):
     def caveat(source, then=lambda instance: None):
         instance = past.start(source)
         then(instance)
@@ -173,7 +190,30 @@ def test_what_steps_cannot_repeat_is_said(desk, past):
         "`n` is 2 here, and 1 in the backtest. "
         "The instance used version 1 of “child”, and a simulation uses the live version 2."
     )
-    assert caveat(process("start -> a -> b", id="r"), lambda it: it.move_token("a", "b")) is None
-    past.deploy(process("start -> ask", id="child"))
-    said = caveat(process("start -> it", id="s", it=call("child")), lambda it: it.children()[0].suspend())
-    assert said == "No step stands for an operator's “Suspend” inside a called instance."
+
+    def flood(instance):
+        for number in range(3):
+            instance.set_variable("n", number)
+
+    monkeypatch.setattr(limits, "MAX_STEPS", 3)
+    assert "A simulation has at most 3 steps" in caveat(process("start -> ask", id="r"), flood)
+
+
+def test_an_operators_repairs_become_steps(desk, past):
+    past.deploy(process("start -> a -> b", id="child"))
+    part = subprocess("start2 -> ask", keys={"inputs": {"own": 1}})
+    source = process(
+        "start -> it -> end", "start -> part", it=call("child", for_each={"count": 2}), part=part
+    )
+    instance = past.start(source)
+    instance.set_variables({"own": 2}, scope="ask")
+    second = instance.children()[1]
+    second.set_variable("n", 1)
+    second.move_token("a", "b")
+    second.suspend()
+    opened = Opened(desk, desk.upload(source), instance)
+    assert opened.scene["steps"][1:3] == [
+        {"set": {"variables": {"own": 2}, "scope": "part"}},
+        {"set": {"variables": {"n": 1}, "called": "child", "nth": 2}},
+    ]
+    assert opened.data["caveat"] is None

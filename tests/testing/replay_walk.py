@@ -5,6 +5,7 @@
 
 import json
 import logging
+import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
@@ -13,9 +14,9 @@ from random import Random
 
 from tests.core import random_runs
 from tests.evidence.family_walk import FamilyWalk
-from tests.evidence.walk import Walk
+from tests.evidence.walk import HANDLERS, Walk
 from tests.support.engines import World
-from workflow_engine import WorkflowError
+from workflow_engine import ProcessDefinition, WorkflowError
 from workflow_engine.runtime.backtests.recording import read_families
 from workflow_engine.runtime.backtests.replaying import Replayer
 from workflow_engine.testing import Player
@@ -42,8 +43,57 @@ def random_run(seed):
     return player.engine, player.instance.id
 
 
-def evidence_walk(seed):
-    walk = (FamilyWalk if seed % 2 else Walk)(World(durable=False), seed // 2)
+def changed_run(seed):
+    """The same, with a draft in which a task needs a new answer, one needs none, or timers are shorter."""
+    random, (engine, root_id) = Random(seed), random_run(seed)
+    source = engine.instance(root_id).definition.source
+    old, new = random.choice(CHANGES)
+    if places := [found.span() for found in re.finditer(old, source)]:
+        start, end = random.choice(places)
+        source = source[:start] + new + source[end:]
+    return engine, root_id, ProcessDefinition.from_yaml(source)
+
+
+CHANGES = [
+    ('"kind": "task"}', '"kind": "user_task"}'),
+    ('"kind": "user_task"}', '"kind": "task"}'),
+    (r'"duration": "\w+"', '"duration": "PT1S"'),
+]
+
+
+class Prompt:
+    """Workers begin each call as soon as it is due, as a scenario does."""
+
+    def do(self, operation, *arguments, **options):
+        done = super().do(operation, *arguments, **options)
+        self.begin_calls()
+        return done
+
+    def check(self):
+        self.begin_calls()
+        super().check()
+
+    def begin_calls(self):
+        self.world.work()
+        while fetched := self.engine.jobs.fetch(HANDLERS, "walker", lease="1h"):
+            self.note(fetched)
+            self.world.work()
+
+
+class PromptWalk(Prompt, Walk):
+    pass
+
+
+class PromptFamilyWalk(Prompt, FamilyWalk):
+    pass
+
+
+def prompt_walk(seed):
+    return evidence_walk(seed, (PromptWalk, PromptFamilyWalk))
+
+
+def evidence_walk(seed, kinds=(Walk, FamilyWalk)):
+    walk = kinds[seed % 2](World(durable=False), seed // 2)
     walk.run(Random(seed).choice((10, 30, 60)))
     return walk.engine, walk.root.id
 
@@ -66,16 +116,18 @@ def facts(instance):
 PATH = ("activity.entered", "activity.completed")
 
 
-def said_of(engine, root_id):
+def said_of(engine, root_id, draft=None):
     """For each instance of the family, how its steps are said to differ. If they are not, they must not."""
     [recording] = read_families(engine.context, [root_id])
-    replayed = Replayer(engine.context).replay(recording)
-    assert not replayed.skipped and not replayed.stops
+    replayed = Replayer(engine.context, [draft, *draft.companions] if draft else []).replay(recording)
+    assert not replayed.skipped and (draft or not replayed.stops)
 
     def begin(now, process):
         player = Player(now=now, handlers={})
         for version in sorted(engine.deployments(), key=lambda it: it.number):
             player.deploy(version.definition)
+        if draft:
+            player.deploy(draft)
         player.process = process
         return Playing(player)
 
@@ -87,19 +139,19 @@ def said_of(engine, root_id):
         again = begin(followed.now, process)
         for step in followed.steps:
             again.take(step)
-        if not followed.difference:
+        if not (followed.difference or draft):
             assert facts(again.player.instance) == facts(engine.instance(id_)), followed.steps
     return said
 
 
 def main(first, last):
     logging.disable(logging.WARNING)
-    for make in (random_run, evidence_walk):
+    for make in (random_run, changed_run, prompt_walk, evidence_walk):
         counts = Counter()
         for seed in range(first, last):
-            engine, root_id = make(seed)
+            engine, root_id, *draft = make(seed)
             try:
-                said = said_of(engine, root_id)
+                said = said_of(engine, root_id, *draft)
             except (AssertionError, WorkflowError) as error:
                 counts["failed"] += 1
                 print(make.__name__, seed, "FAILED", repr(error)[:300])

@@ -1,6 +1,7 @@
 """Templates: JSON data in which each string that starts with `=` is an expression."""
 
 import json
+import re
 from collections.abc import Iterator
 
 from workflow_engine.definition.attributes import Template
@@ -10,6 +11,7 @@ _KEYWORDS = frozenset({
     "and", "between", "else", "every", "external", "false", "for", "function", "if", "in", "instance", "not",
     "null", "of", "or", "return", "satisfies", "some", "then", "true",
 })  # fmt: skip
+_NOT_IN_FEEL = {r"\b": r"\u0008", r"\f": r"\u000c"}
 
 
 def is_expression(value: object) -> bool:
@@ -54,4 +56,4 @@ def name_in_feel(name: str) -> str:
 
 def quoted(text: str) -> str:
     """A FEEL string literal."""
-    return json.dumps(text, ensure_ascii=False)
+    return re.sub(r"\\.", lambda it: _NOT_IN_FEEL.get(it[0], it[0]), json.dumps(text, ensure_ascii=False))

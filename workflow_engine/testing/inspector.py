@@ -59,6 +59,11 @@ class Inspector:
     def instances(self) -> list[ProcessInstance]:
         return [self.engine.instance(id_) for id_ in self.engine.context.store.instances.ids()]
 
+    def called(self, process: str) -> list[ProcessInstance]:
+        """Returns the instances of a process that others have called."""
+        self.engine.deployment(process)  # A misspelt id is not found.
+        return [it for it in self.instances() if it.definition.id == process and it.snapshot().parent_id]
+
     def nodes(self) -> list[Node]:
         versions = self.engine.deployments()
         return [node for version in versions for node in version.definition.graph.with_listeners]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
+from functools import partial
 from os import PathLike
 from typing import Any
 
@@ -10,7 +11,7 @@ from workflow_engine.decisions import DecisionDefinition, read_definition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.definition.form_files import read_with_forms
 from workflow_engine.definition.templates import is_expression
-from workflow_engine.errors import NotFound, WorkflowError
+from workflow_engine.errors import InvalidInput, NotFound, WorkflowError
 from workflow_engine.runtime import arguments
 from workflow_engine.runtime.acts import kinds
 from workflow_engine.runtime.arguments import Span
@@ -190,8 +191,26 @@ class Player:
     def complete_instance(self, reason: str | None = None) -> None:
         self._act("complete_instance", reason=reason)
 
-    def set(self, variables: Mapping[str, Any]) -> None:
-        self._do(self.instance.set_variables, variables)
+    def set(
+        self,
+        variables: Mapping[str, Any],
+        *,
+        scope: str | None = None,
+        called: str | None = None,
+        nth: int | None = None,
+    ) -> None:
+        self._do(partial(self._instance(called, nth).set_variables, scope=scope), variables)
+
+    def _instance(self, called: str | None, nth: int | None) -> ProcessInstance:
+        """The instance under test, or else a called instance of a process."""
+        if not called:
+            if nth:
+                raise InvalidInput("'nth' counts called instances here. Give their process as 'called'.")
+            return self.instance
+        found = self.inspector.called(called)
+        if not 0 < (nth or 1) <= len(found):
+            raise WorkflowError(f"'{called}' has been called {len(found)} ×, so it has no such instance.")
+        return found[(nth or 1) - 1]
 
     # People, events and time
 
@@ -328,17 +347,20 @@ class Player:
         if act.reason and act.reason.required:
             given.setdefault(act.reason.name, _NOTE)
         of_attempt = isinstance(act.subject, kinds.Attempt)
-        if act.subject and (of_attempt or item or nth):
+        if called := given.pop("called", None):
+            instance = self._instance(called, nth)
+            given |= {act.subject.name: element} if act.subject else {}
+        elif act.subject and (of_attempt or (isinstance(act.subject, kinds.Stage) and (item or nth))):
             found = self.inspector.all_work(self.inspector.require_element(element or ""))
             attempts = [it.attempt for it in narrowed(found, f"attempt of '{element}'", item, nth)]
             in_doubt = (it for it in attempts if it.unsettled and act.name == "settle")
             attempt = next(in_doubt, None) or _last(attempts, element or "")
             instance = self.engine.instance(attempt.instance_id)
             given[act.subject.name] = attempt.id if of_attempt else attempt.activity_id
-        elif act.subject:
+        elif act.subject and not nth:
             instance, given[act.subject.name] = self._owner(element or ""), element
         else:
-            instance = self.instance
+            instance = self._instance(None, nth)
         perform(instance, act.name, **given)
         self._calls.run_until_idle(timers=act.name == "resume")
 

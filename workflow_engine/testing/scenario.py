@@ -43,7 +43,7 @@ class Scenario:
     def load(cls, path: str | PathLike[str]) -> list[Self]:
         """Returns a scenario for each YAML document, or raises `DefinitionError` with every problem."""
         source = decode(read_file(path))
-        documents = [] if is_xml(source) else parse_documents(source)
+        documents = [] if is_xml(source) else parse_documents(source, for_xml=False)
         if not documents or all(map(_is_model, documents)):
             raise refusal("bad_value", "This is not a scenario. One names a 'model' and lists 'steps'.")
         problems: list[Problem] = []

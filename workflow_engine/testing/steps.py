@@ -36,6 +36,8 @@ T = TypeVar("T")
 
 OUTCOME_KEYS = ("result", "refuse", "error", "crash", "lose")
 STALE = "stale"
+_CALLED: dict[str, Convert] = {"called": text, "nth": whole(1)}
+"""The keys with which a step is for a called instance."""
 
 
 @dataclass(frozen=True)
@@ -172,7 +174,7 @@ class StepReader(Values):
             "message": _Signature({**message, **variables, "actor": text}, "name", "name"),
             "signal": _Signature({"name": text, **variables, "actor": text}, "name", "name"),
             "advance": _Signature({"duration": _duration, "timers": flag}, "duration", "duration"),
-            "set": _Signature(variables, "variables"),
+            "set": _Signature({**variables, "scope": text, **_CALLED}, "variables"),
             "answer": _Signature({**element, **self._answer_keys, **self._which}, "element", "element"),
             "mock": _Signature({**element, "answers": self.answers}, "element answers"),
             **{name: _signature_of(act, self._which) for name, act in act_steps().items()},
@@ -199,6 +201,8 @@ def _signature_of(act: Act, which: Mapping[str, Convert]) -> _Signature:
     short = next(iter(required or keys), None) if len(required) < 2 else None
     if isinstance(act.subject, kinds.Attempt | kinds.Stage):
         keys |= which
+    else:
+        keys |= _CALLED
     return _Signature(keys, " ".join(required), short)
 
 

@@ -9,6 +9,7 @@ from designer.simulation.past.decisions import Courses, evaluations
 from workflow_engine import NotFound, feel
 from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.graph import Graph
+from workflow_engine.runtime.backtests.records import Course, InputKind
 from workflow_engine.runtime.snapshots import event_types
 
 
@@ -28,8 +29,25 @@ def likely_causes(user: Any, draft: Definition, members: Courses, instance_id: s
     kinds = {kind for it in members.values() for kind, *_ in it.events}
     if event_types.TASK_ASSIGNED in kinds:
         yield "A task was claimed or reassigned, which a simulation leaves out."
+    if event_types.INSTANCE_MIGRATED in kinds:
+        yield "The instance was migrated, and a simulation runs on one version from its start."
+    if any(map(_had_late_call, members.values())):
+        yield "A call waited for a worker, and a simulation begins each call as soon as it is due."
     if members[instance_id].instance.parent_id:
         yield "The simulation runs this instance without its caller."
+
+
+def _had_late_call(course: Course) -> bool:
+    """Whether something else reached the instance between a token's arrival and the start of its call."""
+    arrivals = {
+        activity: entry.at
+        for entry in course.history
+        for kind, _, activity, _ in entry.events
+        if kind == event_types.ACTIVITY_ENTERED
+    }
+    firsts = {it.activity: it.at for it in reversed(course.inputs) if it.kind is InputKind.CALL}
+    others = [it.at for it in course.inputs if it.kind in (InputKind.ACT, InputKind.TIMER)]
+    return any(arrivals.get(token, began) < at < began for token, began in firsts.items() for at in others)
 
 
 def _draws(graph: Graph) -> bool:

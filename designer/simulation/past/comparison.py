@@ -14,6 +14,7 @@ from workflow_engine import ProcessDefinition, WorkflowError
 from workflow_engine.queries import backtests, definitions
 from workflow_engine.runtime.backtests.outcomes import Difference
 from workflow_engine.runtime.backtests.records import Course
+from workflow_engine.runtime.backtests.values import same
 from workflow_engine.runtime.snapshots import event_types, every_digit
 from workflow_engine.testing.replays.following import Followed, follow
 from workflow_engine.testing.replays.members import with_called
@@ -75,6 +76,11 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
         },
         "stop": None if followed.ends_early else stop or (None if replayed else _NOT_CALLED),
         "caveat": caveat,
+        "renewed": [
+            name
+            for name in followed.with_keys
+            if same(past[instance_id].variables.get(name), replayed[instance_id].variables.get(name))
+        ],
     }
 
 

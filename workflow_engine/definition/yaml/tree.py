@@ -57,10 +57,13 @@ def is_text(unquoted: str) -> bool:
     return unquoted not in _CONSTANTS and not NUMBER.match(unquoted)
 
 
-def parse_documents(text: str) -> list[Item]:
-    """Every document that is not empty. Raises `DefinitionError` for text that is not YAML."""
+def parse_documents(text: str, *, for_xml: bool = True) -> list[Item]:
+    """Every document that is not empty. Raises `DefinitionError` for text that is not YAML.
+
+    With `for_xml` it also refuses the control characters that XML cannot hold.
+    """
     events = yaml.parse(text, Loader=LOADER)
-    builder = _Builder(events)
+    builder = _Builder(events, for_xml)
     try:
         documents = [builder.item(event, 0) for event in events if isinstance(event, yaml.NodeEvent)]
     except yaml.YAMLError as error:
@@ -71,8 +74,8 @@ def parse_documents(text: str) -> list[Item]:
 class _Builder:
     """Works from events, since PyYAML's composer has no bounds on depth or on what aliases expand to."""
 
-    def __init__(self, events: Iterator[Any]) -> None:
-        self.events = events
+    def __init__(self, events: Iterator[Any], for_xml: bool) -> None:
+        self.events, self.for_xml = events, for_xml
         self.anchors: dict[str, tuple[Item, int, int, int]] = {}
         self.values = self.characters = self.deepest = 0
 
@@ -92,7 +95,7 @@ class _Builder:
         self.deepest = depth
         self._spend(1, len(getattr(event, "value", "")), depth, line)
         if isinstance(event, yaml.ScalarEvent):
-            if found := UNWRITABLE.search(event.value):
+            if self.for_xml and (found := UNWRITABLE.search(event.value)):
                 message = f"Text cannot hold the control character U+{ord(found[0]):04X}. Remove it."
                 raise refusal("encoding", message, line, column)
             plain = event.tag in _PLAIN_TAGS or (not event.style and event.tag is None)

@@ -1,8 +1,7 @@
 """Checks that a player has done what a replay did."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 from workflow_engine.core.state import event_types
 from workflow_engine.runtime.backtests import values
@@ -19,12 +18,18 @@ def first_difference(members: Members, player: Player) -> str | None:
     for id_, course in members.courses.items():
         if (played := members.played(id_)) is None:
             return f"{course.graph.process.name or course.graph.process.id} does not start here."
-        if sentence := next(_differences(course, player.engine.instance(played)), None):
+        if sentence := next(_differences(members, course, player.engine.instance(played)), None):
             return sentence
     return None
 
 
-def _differences(course: Course, instance: ProcessInstance) -> Iterator[str]:
+def holding_keys(members: Members, player: Player) -> list[str]:
+    """The variables that differ from run to run, because they hold an idempotency key."""
+    variables = player.instance.variables().values() if player.instances() else ()
+    return [it.name for it in variables if members.with_replayed_keys(it.exact) != it.exact]
+
+
+def _differences(members: Members, course: Course, instance: ProcessInstance) -> Iterator[str]:
     replayed = _path((kind, node_id) for kind, node_id, _, _ in course.events)
     played = _path((event.type, event.node_id) for event in instance.events())
     nodes = {**instance.definition.graph.nodes, **course.graph.nodes}
@@ -35,7 +40,7 @@ def _differences(course: Course, instance: ProcessInstance) -> Iterator[str]:
             yield f"{title} is {verb} {played[key]} × here, and {replayed[key]} × in the backtest."
     if instance.state != course.instance.state:
         yield f"It is {instance.state} here, and {course.instance.state} in the backtest."
-    exact: Mapping[str, Any] = {name: it.exact for name, it in instance.variables().items()}
+    exact = members.with_replayed_keys({name: it.exact for name, it in instance.variables().items()})
     for name in {**course.variables, **exact}:
         there, here = (side.get(name, values.MISSING) for side in (course.variables, exact))
         if not values.same(there, here):

@@ -1,6 +1,6 @@
 """Finds steps with which a player does what a replay did, or says why there are none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -8,7 +8,7 @@ from typing import Protocol
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.backtests.records import Replayed
 from workflow_engine.testing.player import Player
-from workflow_engine.testing.replays.checking import first_difference
+from workflow_engine.testing.replays.checking import first_difference, holding_keys
 from workflow_engine.testing.replays.times import ExactTimes, Step, WholeSeconds
 from workflow_engine.testing.replays.writer import NoStep, StepWriter
 
@@ -31,6 +31,8 @@ class Followed:
     """How their run differs from the replay, if it does."""
     ends_early: bool = False
     """The replay has inputs after these steps."""
+    with_keys: Sequence[str] = ()
+    """The variables that hold an idempotency key, and so have another value in each run."""
 
 
 def follow(replayed: Replayed, instance_id: str, begin: Callable[[datetime], Playing]) -> Followed:
@@ -60,4 +62,5 @@ def _follow(
         return Followed(now, steps, str(error), ends_early=True)
     except WorkflowError as error:
         return Followed(now, steps, f"The next step is refused. {error}", ends_early=True)
-    return Followed(now, steps, first_difference(writer.members, playing.player))
+    members, player = writer.members, playing.player
+    return Followed(now, steps, first_difference(members, player), with_keys=holding_keys(members, player))

@@ -1,5 +1,6 @@
 """Pairs the instances of a replay with those of a player that takes the same steps."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -40,6 +41,14 @@ class Members:
         for course in self.courses.values():
             self._places |= _places((kind, node_id, data) for kind, node_id, _, data in course.events)
         self._played: dict[str, str] = {}
+        self.keys: dict[str, str] = {}
+        """For the idempotency keys of the player's answered calls: those of the replay."""
+
+    def with_replayed_keys(self, stored: Any) -> Any:
+        text = json.dumps(stored)
+        for played, replayed in self.keys.items():
+            text = text.replace(played, replayed)
+        return json.loads(text)
 
     def played(self, instance_id: str) -> str | None:
         """The id of the player's instance that stands for a replayed one, if it has one yet."""

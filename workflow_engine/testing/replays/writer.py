@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from workflow_engine.core.evidence.outcomes import Report, ReportKind
+from workflow_engine.core.evidence.outcomes import ReportKind
+from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import Attempt
 from workflow_engine.definition.model import EventType
-from workflow_engine.definition.templates import expressions_in
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.acts import ACTS, Act, kinds
-from workflow_engine.runtime.backtests.records import Input, InputKind, Replayed
+from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Replayed
 from workflow_engine.runtime.instance import refusal
 from workflow_engine.testing import picking
 from workflow_engine.testing.inspector import Work
 from workflow_engine.testing.player import Player
+from workflow_engine.testing.replays.answers import answer_keys
 from workflow_engine.testing.replays.inputs import PASSED_DOWN, inputs_of
 from workflow_engine.testing.replays.members import Members
 from workflow_engine.testing.replays.times import Step, WholeSeconds
@@ -81,7 +82,12 @@ class StepWriter:
 
     def _answer(self, it: Input) -> Iterator[Step]:
         which = self._which(it, self._player.inspector.open_calls(it.node_id or ""))
-        yield {"answer": {"element": it.node_id, **which, **_outcome(it.details["report"])}}
+        attempts = self.members.courses[it.instance_id].attempts
+        own = attempts[it.attempt or 0]
+        known = attempts[own.subject] if own.subject else own
+        if known.key and (work := self._counterpart(it.instance_id, known)) and work.attempt.idempotency_key:
+            self.members.keys[work.attempt.idempotency_key] = known.key
+        yield {"answer": {"element": it.node_id, **which, **answer_keys(it.details["report"], known.key)}}
 
     def _message(self, it: Input) -> Iterator[Step]:
         key, to_all = it.details.get("key"), "reached" in it.details or None
@@ -96,22 +102,30 @@ class StepWriter:
 
     def _act(self, it: Input) -> Iterator[Step]:
         name, details = "complete_instance" if it.name == "complete" else it.name, it.details
-        is_outermost = it.instance_id == self.members.id
         if name in _WITHOUT_EFFECT or (name in _FROM_CALLERS and self._is_done_already(it)):
             return
         if name == "acknowledge":
             yield {name: it.node_id}
         elif name == "withdraw":
             yield _step(name, reason=details.get("reason"), actor=it.actor)
-        elif name == "set_variables" and is_outermost and not details["scopes"]:
-            yield {"set": {"variables": dict(it.values)}}
+        elif name == "set_variables":
+            node_id = _scope_of(self.members.courses[it.instance_id], it) if details["scopes"] else None
+            yield _step("set", variables=dict(it.values), scope=node_id, **self._in_called(it))
         elif (act := act_steps().get(name)) and act.subject:
             yield from self._act_on_element(it, act)
-        elif act and is_outermost:
-            yield _step(name, reason=details.get("reason"))
+        elif act:
+            yield _step(name, reason=details.get("reason"), **self._in_called(it))
         else:
-            where = "a subprocess" if is_outermost else "a called instance"
-            raise NoStep(f"No step stands for an operator's “{ACTS[it.name].label}” inside {where}.")
+            raise NoStep(f"No step stands for an operator's “{ACTS[it.name].label}”.")
+
+    def _in_called(self, it: Input) -> dict[str, Any]:
+        if it.instance_id == self.members.id:
+            return {}
+        process = self.members.courses[it.instance_id].instance.definition_id
+        ids = [each.id for each in self._player.inspector.called(process)]
+        if (played := self.members.played(it.instance_id)) not in ids:
+            raise NoStep(f"The next step is for an instance of '{process}', which has not been called here.")
+        return {"called": process, "nth": ids.index(played) + 1 if len(ids) > 1 else None}
 
     def _is_done_already(self, it: Input) -> bool:
         """A caller passes these acts on to the instances that it has called."""
@@ -122,6 +136,8 @@ class StepWriter:
         name, details, course = act.name, it.details, self.members.courses[it.instance_id]
         given = {"element": it.node_id}
         given |= {key: details.get(key) for key in ("outcome", "result", "note", "reason")}
+        if not isinstance(act.subject, kinds.Attempt | kinds.Stage):
+            given |= self._in_called(it)
         if name == "move_token":
             given |= {"element": details["before"], "target": it.node_id}
         elif name == "move_timer":
@@ -169,22 +185,13 @@ class StepWriter:
         return sorted(own, key=lambda it: it.attempt.number)[earlier] if earlier < len(own) else None
 
 
+def _scope_of(course: Course, edit: Input) -> str | None:
+    """The innermost node that holds one of the edited variables. It sees those of all the others."""
+    events = (event for entry in course.history if entry.at == edit.at for event in entry.events)
+    written = (data for kind, node_id, _, data in events if kind == event_types.VARIABLE_SET and not node_id)
+    scope = max((it["scope"] for it in written if "scope" in it and it["name"] in edit.values), default=None)
+    return next((node_id for _, node_id, activity, _ in course.events if scope and activity == scope), None)
+
+
 def _step(step: str, /, **given: Any) -> Step:
     return {step: {key: value for key, value in given.items() if value is not None and value != {}}}
-
-
-def _outcome(report: Report) -> dict[str, Any]:
-    literal = {"literal": True} if any(True for _ in expressions_in(report.result)) else {}
-    match report.kind:
-        case ReportKind.REFUSED:
-            return {"refuse": report.message.strip() or "Refused"} | (
-                {} if report.retry else {"retry": False}
-            )
-        case ReportKind.BUSINESS_ERROR:
-            given = _step("", error=report.code, message=report.message or None, variables=report.result)
-            return {**given[""], **literal}
-        case ReportKind.CRASHED:
-            return {"crash": report.message.strip() or "Crashed"}
-        case ReportKind.LOST:
-            return {"lose": True}
-    return {} if report.result is None else {"result": report.result, **literal}

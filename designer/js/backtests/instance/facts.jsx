@@ -42,12 +42,13 @@ export function Decisions({ decisions }) {
   ));
 }
 
-/** Those that differ come first. */
-function variableRows(past, draft) {
+/** Those that differ come first. The `renewed` ones differ only in an idempotency key. */
+function variableRows(past, draft, renewed) {
   const [was, now] = [past, draft].map((variables) => new Map(variables.map((it) => [it.name, it])));
   const rows = [...new Set([...was.keys(), ...now.keys()])].map((name) => {
     const [left, right] = [was.get(name), now.get(name)];
-    return { name, was: left?.text, now: right?.text, differs: left?.digest !== right?.digest };
+    const differs = left?.digest !== right?.digest && !(right && renewed.includes(name));
+    return { name, was: left?.text, now: right?.text, differs };
   });
   return rows.sort((a, b) => b.differs - a.differs);
 }
@@ -66,8 +67,8 @@ function marked(lines, others) {
 }
 
 export function Facts({ editor, tools }) {
-  const [{ past }, { snapshot }] = [editor.data, editor.simulation];
-  const rows = variableRows(past.variables, snapshot.variables);
+  const [{ past, renewed }, { snapshot }] = [editor.data, editor.simulation];
+  const rows = variableRows(past.variables, snapshot.variables, renewed);
   const logs = [past.story, snapshot.story.filter((line) => !line.is_clock)];
   return (
     <>

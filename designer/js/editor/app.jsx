@@ -23,6 +23,7 @@ function App({ editor, Toolbar, Body, dialogs }) {
       <Body editor={editor} />
       <Clashes editor={editor} />
       {Dialog && <Dialog editor={editor} onClose={() => editor.update({ dialog: null })} />}
+      {editor.state.aboveDialog}
     </>
   );
 }

@@ -1,5 +1,4 @@
 // One instance of a backtest, in a window of its own: what happened, beside what the draft would have done.
-import { render } from "preact";
 import { useLayoutEffect, useReducer, useRef, useState } from "preact/hooks";
 import { Run, RunControls, StateBadge } from "../../simulation/panel.jsx";
 import { Button, Dismiss, Notice, useLoaded, withCode } from "../../widgets.jsx";
@@ -155,13 +154,8 @@ function Window({ editor, first, siblings, onClose }) {
   );
 }
 
-/** It has a root of its own, so that its forms are not inside the form of the dialog under it. */
+/** The editor draws it after the open dialog, so that its forms are not inside that dialog's form. */
 export function show(editor, id, siblings) {
-  if (document.querySelector("dialog.sides")) return;
-  const root = document.body.appendChild(document.createElement("div"));
-  const onClose = () => {
-    render(null, root);
-    root.remove();
-  };
-  render(<Window first={id} {...{ editor, siblings, onClose }} />, root);
+  const onClose = () => editor.update({ aboveDialog: null });
+  editor.update({ aboveDialog: <Window first={id} {...{ editor, siblings, onClose }} /> });
 }

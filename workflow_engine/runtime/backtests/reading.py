@@ -1,15 +1,17 @@
-"""Reads an instance's history once, for its inputs and for the indexes of `Past`."""
+"""Reads an instance's history for its inputs. The same pass fills the indexes of `Past`."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.core.state import event_types as types
-from workflow_engine.core.state.records import ROOT, Attempt
+from workflow_engine.core.state.records import ROOT
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Kind
 from workflow_engine.runtime.backtests import causes, older, reports
-from workflow_engine.runtime.backtests.past import ENDS, Past, Visit, place_of, stage_of
+from workflow_engine.runtime.backtests.indexing import Indexer
+from workflow_engine.runtime.backtests.past import ENDS, Past, stage_of
 from workflow_engine.runtime.backtests.records import Input, InputKind
 from workflow_engine.store.base import HistoryEntry
 
@@ -23,16 +25,10 @@ _RETURNS = frozenset(
 """At a token that waits for a called instance, these show that a notice has come from there."""
 
 
-class Reader:
+class Reader(Indexer):
     def __init__(self, past: Past, graph_of: Callable[[int], Graph | None], gaps: list[str]) -> None:
-        self.past, self.gaps = past, gaps
+        super().__init__(past, graph_of, gaps)
         self.inputs: list[Input] = []
-        self._graph_of = graph_of
-        self._graph = past.graph
-        self._moves = 0
-        self._iterations: dict[int | None, tuple[int, ...]] = {}
-        self._calling: set[int | None] = set()
-        """The activities that wait for a called instance."""
         self._answered: set[int | None] = set()
         """The activities whose success is explained already: by a message, or by answers for listeners."""
         self._is_held_by_caller = False
@@ -52,13 +48,6 @@ class Reader:
                 it.withheld for it in past.attempts.values()
             )
             past.born_fenced = past.instance.fenced or was_fenced or has_withheld
-
-    def _begin_on_first_version(self) -> None:
-        numbers = [data["before"] for kind, _, _, data in self.past.events if kind == types.INSTANCE_MIGRATED]
-        if all(map(self._graph_of, numbers)):
-            self._graph = self.past.first_graph = self._graph_of(numbers[0]) or self._graph
-        else:
-            self.gaps.append("It has migrated from a version that is not stored here.")
 
     def _add(
         self,
@@ -171,9 +160,6 @@ class Reader:
 
     # One method for each type of event
 
-    def _instance_started(self, event: RawEvent) -> None:
-        self.past.visits[ROOT] = Visit(ROOT, self._entry.at, 0, self.past.instance.ended_at)
-
     def _suspended(self, event: RawEvent) -> None:
         self._is_held_by_caller = causes.is_by_caller(event)
 
@@ -184,30 +170,6 @@ class Reader:
             self._graph = graph or self.past.graph
             act = next(it for it in reversed(self.inputs) if it.name == "migrate")
             act.details = {**act.details, "graph": self._graph, "is_last": graph is None}
-
-    def _entered(self, event: RawEvent) -> None:
-        visit = self.past.visits[event[2] or ROOT] = Visit(event[2] or ROOT, self._entry.at, self._moves)
-        self.past.places[place_of(event, self._iterations)].append(visit)
-        self._moves += 1
-
-    def _ended(self, event: RawEvent) -> None:
-        self._moves += 1
-        if visit := self.past.visits.get(event[2] or ROOT):
-            visit.ended_at = self._entry.at
-        if self._calling:
-            self._calling.discard(event[2])
-
-    def _variable_set(self, event: RawEvent) -> None:
-        self.past.writes[event[3]["name"]].append((self._moves, event[3]["value"]))
-
-    def _mapped(self, event: RawEvent) -> None:
-        _, node_id, activity, data = event
-        if "child_id" in data:
-            self.past.called[node_id or ""].append((activity or ROOT, data["child_id"]))
-            self._calling.add(activity)
-        else:
-            for name, value in data["inputs"].items():
-                self.past.writes[name].append((self._moves, value))
 
     def _attempt_started(self, event: RawEvent) -> None:
         _, node_id, activity, data = event
@@ -259,16 +221,9 @@ class Reader:
             self._at and previous and previous[0] == types.ATTEMPT_STARTED and previous[2] == event[2]
         )
 
-    def _report(self, event: RawEvent, report: reports.Report) -> None:
+    def _report(self, event: RawEvent, report: Report) -> None:
         found = self._add(InputKind.REPORT, event, self.past.calls[event[3]["attempt"]].name, report=report)
         self.past.reports[event[3]["attempt"]].append(found)
-
-    def _own_result(self, attempt: Attempt) -> Any:
-        if attempt.settled_by_hand:
-            for kind, _, _, data in self.past.events:
-                if kind == types.ATTEMPT_SETTLED and data["attempt"] == attempt.id and "result" in data:
-                    return data.get("replaced")
-        return attempt.result
 
     def _submitted(self, event: RawEvent) -> None:
         data = event[3]
@@ -297,12 +252,6 @@ class Reader:
         node = self._graph.nodes.get(node_id or "")
         if node and node.handler and "attempt" not in data:  # a worker may have found that it cannot begin
             self._add(InputKind.CALL, event, tentative=True, blocks=kind == types.ACTIVITY_BLOCKED)
-
-    def _freed(self, event: RawEvent) -> None:
-        if event[0] == types.INCIDENT_RESOLVED:
-            self.past.open_incidents.discard(event[3]["incident"])
-        elif visit := self.past.visits.get(event[2] or ROOT):
-            visit.is_blocked = False
 
     def _received(self, event: RawEvent) -> None:
         kind, node_id, activity, data = event
@@ -342,9 +291,6 @@ class Reader:
                 break
         return False
 
-    def _sent(self, event: RawEvent) -> None:
-        self.past.sent.append((self._entry.at, event))
-
     def _timer_fired(self, event: RawEvent) -> None:
         self._add(InputKind.TIMER, event)
 
@@ -357,12 +303,6 @@ class Reader:
     def _doubted(self, event: RawEvent) -> None:
         if self._at == 0:
             self._wake(event, expects=True)
-
-    def _decided(self, event: RawEvent) -> None:
-        self.past.decisions[event[3]["attempt"]] = event[3]
-
-    def _repaired(self, event: RawEvent) -> None:
-        self.gaps.append("Its stored state was repaired, and a replay cannot repeat that.")
 
 
 _READERS: dict[str, Callable[[Reader, RawEvent], None]] = {

@@ -211,7 +211,7 @@ class _Replay:
 
     def _finish(self, member: Member, *, everything: bool = False) -> None:
         member.advance()
-        if member.waiting:
+        if member.waiting and (everything or member.run.events):
             self._try_waiting(member, everything)
         self.events.timers.look_at(member)
         if member.pairs.unpaired:
@@ -233,23 +233,18 @@ class _Replay:
                     self._queue(receiver)
 
     def _try_waiting(self, member: Member, everything: bool) -> None:
-        run, seen, at = member.run, 0, 0
-        touched: set[str | None] = set()
-        is_few = everything or len(member.waiting) <= MANY_WAITING
-        while at < len(member.waiting):
-            if not is_few and seen < len(run.events):
-                touched.update(event[1] for event in run.events[seen:])
-                seen = len(run.events)
-            found = member.waiting[at]
-            if (is_few or found.node_id in touched or None in touched) and self._apply[found.kind](
-                member, found
-            ):
-                del member.waiting[at]
-                member.advance()
-                self.events.timers.look_at(member)
-                at = 0
-            else:
-                at += 1
+        run, seen, has_moved = member.run, 0, True
+        touched: set[str | None] = {None} if everything or len(member.waiting) <= MANY_WAITING else set()
+        while has_moved:
+            touched.update(event[1] for event in run.events[seen:])
+            tried, member.waiting, seen, has_moved = member.waiting, [], len(run.events), False
+            for found in tried:
+                if (None in touched or found.node_id in touched) and self._apply[found.kind](member, found):
+                    member.advance()
+                    self.events.timers.look_at(member)
+                    has_moved = True
+                else:
+                    member.waiting.append(found)
 
     def _pass_on(self) -> None:
         """Deliver what members have sent each other, as far as history does not say when it arrived."""

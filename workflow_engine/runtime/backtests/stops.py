@@ -118,8 +118,10 @@ def _lacks_event(member: Member, token: Activity, is_there: bool, is_over: bool)
     if is_there:  # but really it may have failed to subscribe
         visit = member.pairs.visits[token.id]
         return is_over and member.past.is_held(visit) and not incidents.held_by(run, token)
+    if not names:
+        return False
     receiving = (InputKind.MESSAGE, InputKind.SIGNAL, InputKind.ANSWER)
     is_coming = any(
         it.kind in receiving and (it.name in names or it.node_id == token.node_id) for it in member.coming
     )
-    return bool(names) and not is_coming
+    return not is_coming

@@ -64,7 +64,7 @@ class Versions:
         if draft := self.draft_of(process, label):
             return draft
         found = self._to_call(process, label)
-        return found and self._context.catalog.definition(process, found.number, found.digest).graph
+        return self._context.catalog.definition(process, found.number, found.digest).graph if found else None
 
     def format_of(self, instance: Instance, graph: Graph) -> int:
         """A draft gets the present format, unless publishing it would make no new version."""
@@ -79,7 +79,9 @@ class Versions:
         if draft := self.decisions.get(id_):
             return draft, versions[0].number + 1 if versions else 1
         found = next((it for it in versions if it.number == number), None) or _current_at(versions, at)
-        return found and (self._context.decisions.definition(id_, found.number, found.digest), found.number)
+        if found is None:
+            return None
+        return self._context.decisions.definition(id_, found.number, found.digest), found.number
 
     def decision_before(
         self, id_: str, number: int | None, at: datetime

@@ -22,6 +22,21 @@ COLLAPSED = """layout:
   end: [640, 122, 36, 36]
 """
 
+LOAN = """
+id: loan
+name: Loan
+nodes:
+  - {id: asked, kind: start}
+  - {id: large, kind: exclusive_gateway, label: "Large?"}
+  - {id: approve, kind: user_task, label: Approve, form: [{name: remark}]}
+  - {id: pay, kind: script_task, label: Pay, expression: amount - 10, into: paid}
+edges:
+  - asked -> large
+  - {source: large, target: approve, condition: amount > 1000}
+  - {source: large, target: pay, default: true}
+  - approve -> pay
+"""
+
 
 @pytest.fixture
 def analyst(server, open_page):
@@ -163,3 +178,45 @@ def test_the_backtest_says_what_would_have_gone_differently_and_never_more_than_
     TableAnalyst(page).upload("share.yaml", claims.MEANER).click("Publish")
     rules = backtest.get_by_role("region", name="Rules of Share").locator("tbody tr")
     expect(rules).to_have_text([re.compile(it) for it in ("< 10.*1 → 0Never", "3 → 4More", "0.51$")])
+
+
+def test_an_analyst_opens_a_past_instance_answers_for_it_and_saves_it(analyst, server):
+    api, page = server.api(), analyst.page
+    api.post("definitions/", json={"source": LOAN}).raise_for_status()
+    for amount in (600, 700):
+        body = {"definition": "loan", "id": f"loan-{amount}", "variables": {"amount": amount, "note": "<b>x"}}
+        api.post("instances/", json=body).raise_for_status()
+    analyst.upload("loan.yaml", LOAN.replace("> 1000", "> 500"))
+    analyst.click("Publish")
+    page.get_by_role("region", name="Where they part").get_by_role("button").click()
+    page.get_by_role("button", name="loan-700").click()
+
+    view = page.get_by_role("dialog", name="Instance loan-700")
+    was, now = (view.get_by_role("region", name=it, exact=True) for it in ("What happened", "With the draft"))
+    for side, own in ((was, "pay"), (now, "approve")):
+        expect(side.locator(".parting")).to_have_attribute("data-element-id", "large")
+        expect(side.locator(".djs-shape.only-here")).to_have_attribute("data-element-id", own)
+    differing = page.locator("tr[data-differs]")
+    expect(differing).to_have_text(["paid (differs)690not set"])
+    expect(view.get_by_role("row", name="note")).to_contain_text('"<b>x"')
+    expect(view).to_contain_text("History ends here")
+    assert findings(page) == []
+
+    view.get_by_label("Remark").fill("Fine")
+    analyst.click("Complete", view)
+    expect(differing).to_have_text(['remark (differs)not set"Fine"'])
+    analyst.click("Start again", view)
+    expect(view).to_contain_text("At step 0 of the 1 from history")
+    analyst.click("Step", view)
+    expect(view).to_contain_text("History ends here")
+
+    analyst.click("Save as scenario", view)
+    saving = page.get_by_role("dialog", name="Save as a scenario")
+    expect(saving).to_contain_text("stay after the instance is purged")
+    analyst.click("Save", saving)
+    expect(view).to_contain_text("Saved “Instance loan-700” as a scenario of “Loan”")
+    analyst.click("Next instance", view)
+    expect(differing).to_have_text(["paid (differs)590not set"])
+    analyst.click("Back to the backtest")
+    expect(page.get_by_role("button", name="loan-700")).to_be_focused()
+    expect(analyst.dialog).to_contain_text("1 scenario passed")

@@ -9,7 +9,7 @@ import pytest
 
 from designer.models import DecisionDraft, Draft
 from designer.simulation import limits
-from tests.core.models import boundary, call, process, script, service, subprocess
+from tests.core.models import boundary, call, catch, process, script, service, subprocess
 from tests.designer.test_simulation import Run, results
 from workflow_engine.queries import visibility
 from workflow_engine.testing import Scenario
@@ -155,6 +155,25 @@ def test_a_timer_that_fired_late_does_so_in_the_steps(desk, past):
     opened = Opened(desk, desk.upload(source), instance)
     assert opened.scene["steps"][1] == {"advance": {"duration": "1h 0.5s", "timers": False}}
     assert opened.data["caveat"] is None and "end" in opened.scene["passed"]
+
+
+def test_the_clock_is_exact_where_the_process_reads_it_and_an_operator_can_fire_a_timer(desk, past):
+    nodes = {"first": catch(timer="1h"), "second": catch(timer="1h"), "note": script("at", "now()")}
+    instance = past.start(source := process("start -> first -> note -> second -> ask", **nodes))
+    past.clock.advance("1h 0.123456s")
+    past.advance("5m")
+    instance.fire_timer("second")
+    opened = Opened(desk, desk.upload(source), instance)
+    assert (opened.data["caveat"], opened.differing, opened.scene["tokens"]) == (None, [], {"ask": 1})
+
+
+def test_a_start_form_that_asks_for_more_leaves_the_instance_to_be_started(desk, past):
+    def asking(*names):
+        return process("start -> ask", top={"form": [{"name": it, "required": True} for it in names]})
+
+    opened = Opened(desk, desk.upload(asking("a", "b")), past.start(asking("a"), a="x"))
+    assert (opened.data["caveat"], opened.scene["state"], opened.variables) == (None, "created", {"a": '"x"'})
+    assert "start form" in opened.data["stop"]
 
 
 def test_a_verifier_finds_the_key_of_the_simulated_call(desk, past, tmp_path):

@@ -74,6 +74,17 @@ class Inspector:
             lambda run: ((job.due, job.handler) for job in run.jobs.all() if job.handler)
         )
 
+    def has_overdue_timers(self) -> bool:
+        """Whether a timer, a reminder, an escalation or a timeout waits for the next `advance`."""
+        now = self.engine.now()
+        return any(
+            self._oldest_first(
+                lambda run: (
+                    (job.due, not (job.handler or job.parked)) for job in run.jobs.all() if job.due <= now
+                )
+            )
+        )
+
     def require_element(self, element: str, others: Iterable[str] = ()) -> str:
         """Raises NotFound for an unknown id, which would otherwise look like an element that never ran."""
         names = {*(node.id for node in self.nodes()), *others}

@@ -103,8 +103,8 @@ function Facts({ editor, tools }) {
   );
 }
 
-/** `Details` shows the variables, the `tools` and the log. */
-export function Run({ editor, Details = Facts, titled = true }) {
+/** `Details` shows the variables, the `tools` and the log. A run that is not `alone` is introduced by its page. */
+export function Run({ editor, Details = Facts, alone = true }) {
   const { simulation } = editor;
   const { snapshot, error } = simulation;
   useLayoutEffect(() => {
@@ -129,7 +129,7 @@ export function Run({ editor, Details = Facts, titled = true }) {
           <Notice tone="warning">The diagram has changed. {snapshot.stopped}</Notice>
         </div>
       )}
-      {!snapshot.state && (
+      {alone && !snapshot.state && (
         <div class="run-section">
           <p class="muted">Try the process on the real engine. No handler is called, and nothing is kept.</p>
           {snapshot.processes.length > 1 && (
@@ -143,7 +143,7 @@ export function Run({ editor, Details = Facts, titled = true }) {
           )}
         </div>
       )}
-      {titled && snapshot.title && (
+      {alone && snapshot.title && (
         <Section title="Title">
           <p class="wrap">{snapshot.title}</p>
         </Section>

@@ -9,7 +9,9 @@ from designer.simulation.past.decisions import Courses, evaluations
 from workflow_engine import NotFound, feel
 from workflow_engine.definition.expressions import all_expressions
 from workflow_engine.definition.graph import Graph
+from workflow_engine.definition.model import Effect
 from workflow_engine.runtime.backtests.records import Course, InputKind
+from workflow_engine.runtime.handlers import registry
 from workflow_engine.runtime.snapshots import event_types
 
 
@@ -33,6 +35,8 @@ def likely_causes(user: Any, draft: Definition, members: Courses, instance_id: s
         yield "The instance was migrated, and a simulation runs on one version from its start."
     if any(map(_had_late_call, members.values())):
         yield "A call waited for a worker, and a simulation begins each call as soon as it is due."
+    for name in sorted({name for it in members.values() for name in _unknown_handlers(it)}):
+        yield f"The handler `{name}` is not registered here, so a simulation takes it for unsafe to repeat."
     if members[instance_id].instance.parent_id:
         yield "The simulation runs this instance without its caller."
 
@@ -48,6 +52,15 @@ def _had_late_call(course: Course) -> bool:
     firsts = {it.activity: it.at for it in reversed(course.inputs) if it.kind is InputKind.CALL}
     others = [it.at for it in course.inputs if it.kind in (InputKind.ACT, InputKind.TIMER)]
     return any(arrivals.get(token, began) < at < began for token, began in firsts.items() for at in others)
+
+
+def _unknown_handlers(course: Course) -> Iterator[str]:
+    """Yields the handlers whose effect only their registration told."""
+    for attempt in course.attempts.values():
+        node = course.graph.nodes.get(attempt.node_id)
+        name = attempt.handler or (node and node.handler)
+        if node and name and not node.effect and attempt.effect is not Effect.ONCE and name not in registry:
+            yield name
 
 
 def _draws(graph: Graph) -> bool:

@@ -74,7 +74,9 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
             "process": definition.id,
             "steps": with_exact_integers(followed.steps),
         },
-        "stop": None if followed.ends_early else stop or (None if replayed else _NOT_CALLED),
+        "stop": None
+        if followed.ends_early and followed.steps
+        else stop or (None if replayed else _NOT_CALLED),
         "caveat": caveat,
         "renewed": [
             name

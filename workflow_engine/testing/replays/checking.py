@@ -20,6 +20,11 @@ def first_difference(members: Members, player: Player) -> str | None:
             return f"{course.graph.process.name or course.graph.process.id} does not start here."
         if sentence := next(_differences(members, course, player.engine.instance(played)), None):
             return sentence
+    own = [
+        it for it in player.instances() if it.definition.id == player.process and not it.snapshot().parent_id
+    ]
+    if len(own) > 1:
+        return "Here its start events also start other instances, and their steps are shown among its own."
     return None
 
 

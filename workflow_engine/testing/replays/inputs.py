@@ -23,7 +23,7 @@ def inputs_of(replayed: Replayed, instance_id: str) -> list[Input]:
         if it.instance_id in members:
             is_by_caller = it.kind in _BEGINNINGS and members[it.instance_id].instance.parent_id
             if not is_by_caller and it.details.get("sender") not in members:
-                _add(found, it)
+                _add(found, it, has_started=bool(instance.started_at))
         elif it.instance_id in callers and it.name in PASSED_DOWN and it.kind is InputKind.ACT:
             found += [replace(it, instance_id=instance_id)] if it.at >= instance.created_at else []
     if instance.parent_id and instance.state is ProcessState.TERMINATED and instance.ended_at:
@@ -48,10 +48,10 @@ def _as_called(course: Course) -> Input:
     return Input(InputKind.START, instance.id, instance.created_at, instance.initiator, values=values)
 
 
-def _add(found: list[Input], it: Input) -> None:
+def _add(found: list[Input], it: Input, *, has_started: bool) -> None:
     """Joins two inputs that one step brings about."""
     last = found[-1] if found and found[-1].at == it.at else None
-    if it.kind is InputKind.CREATE and it.details["starts"]:
+    if it.kind is InputKind.CREATE and it.details["starts"] and has_started:
         found.append(replace(it, kind=InputKind.START))
     elif last and last.kind in _BEGINNINGS and it.kind is InputKind.START:
         found[-1] = replace(it, values={**last.values, **it.values}, actor=it.actor or last.actor)

@@ -23,7 +23,7 @@ class WholeSeconds:
 
     def firing(self, player: Player, moment: datetime) -> Iterator[Step]:
         """The next move of the clock fires it, unless the clock is there already."""
-        if _is_due(player, player.clock.now):
+        if player.inspector.has_overdue_timers():
             yield {"advance": "0s"}
 
 
@@ -45,7 +45,8 @@ class ExactTimes(WholeSeconds):
 
 
 def _is_due(player: Player, moment: datetime) -> bool:
-    return (due := player.next_due()) is not None and due <= moment
+    due = player.next_due()
+    return bool(due and due <= moment) or player.inspector.has_overdue_timers()
 
 
 def _exact_text(length: timedelta) -> str:

@@ -1,6 +1,7 @@
 """Writes the step for each input that a replay has applied."""
 
 from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from workflow_engine.core.evidence.outcomes import ReportKind
@@ -141,7 +142,7 @@ class StepWriter:
         if name == "move_token":
             given |= {"element": details["before"], "target": it.node_id}
         elif name == "move_timer":
-            given["due"] = details["after"]
+            given["due"] = self._times.written(datetime.fromisoformat(details["after"])).isoformat()
         elif isinstance(act.subject, kinds.Attempt):
             # A call that never answers is still running here, long after its real lease ran out.
             given["force"] = (name == "settle" and self._is_unanswered(it)) or None

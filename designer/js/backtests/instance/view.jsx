@@ -99,7 +99,7 @@ function Body({ sides }) {
           <div class="fill panel-scroll" aria-busy={sides.simulation.busy}>
             <Notices sides={sides} />
             <Decisions decisions={decisions} />
-            <Run editor={sides} Details={Facts} titled={false} />
+            <Run editor={sides} Details={Facts} alone={false} />
           </div>
         </aside>
       </div>

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
 from designer.questions import Question, Typed
 from designer.simulation import forms, labels, people
 from designer.simulation.choices import ad_hoc_choices
+from designer.simulation.numbers import with_exact_numbers
 from designer.simulation.options import Move, Option, Values, fixed_option, with_variables
 from designer.simulation.repairs import other_acts, repairs
 from designer.simulation.results import WHOLE_RESULT, expected_of, needed_at_start
@@ -39,16 +39,7 @@ def step_for(
     simulation: Simulation, key: str, label: str, typed: Typed, entries: Entries | None = None
 ) -> Step:
     option = option_for(simulation, key, label)
-    return option.step(with_exact_integers(forms.values(option, typed, entries)))
-
-
-def with_exact_integers(stored: Any) -> Any:
-    """Writes integers of over 53 bits as text, because the browser would round them."""
-    if isinstance(stored, dict):
-        return {name: with_exact_integers(item) for name, item in stored.items()}
-    if isinstance(stored, list):
-        return [with_exact_integers(item) for item in stored]
-    return {"$number": str(stored)} if isinstance(stored, int) and stored.bit_length() > 53 else stored
+    return option.step(with_exact_numbers(forms.values(option, typed, entries)))
 
 
 def moves(simulation: Simulation) -> list[Move]:

@@ -20,6 +20,7 @@ from designer.models import BaseDraft, Draft, Scenario
 from designer.simulation import labels, limits
 from designer.simulation.display import covered
 from designer.simulation.log import why_step_fails
+from designer.simulation.numbers import with_exact_numbers
 from designer.simulation.session import Simulation, Step
 from workflow_engine import InvalidInput, ProcessDefinition, WorkflowError
 from workflow_engine.definition.graph import Graph
@@ -47,7 +48,7 @@ def expectations(
     # What differs between two runs, such as an idempotency key, cannot be expected.
     first["variables"] = {k: v for k, v in first["variables"].items() if second["variables"].get(k) == v}
     stable = {key: value for key, value in first.items() if key == "variables" or value == second[key]}
-    return {key: value for key, value in stable.items() if value != {}}
+    return {key: with_exact_numbers(value, (float,)) for key, value in stable.items() if value != {}}
 
 
 def save(

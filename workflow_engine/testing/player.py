@@ -172,24 +172,24 @@ class Player:
         self.instance.start(variables, actor)
         self._calls.run_until_idle(timers=resumes)
 
-    def suspend(self, reason: str | None = None) -> None:
-        self._act("suspend", reason=reason)
+    def suspend(self, reason: str | None = None, **which: Any) -> None:
+        self._act("suspend", reason=reason, **which)
 
-    def resume(self, reason: str | None = None) -> None:
-        self._act("resume", reason=reason)
+    def resume(self, reason: str | None = None, **which: Any) -> None:
+        self._act("resume", reason=reason, **which)
 
-    def terminate(self, reason: str | None = None) -> None:
-        self._act("terminate", reason=reason)
+    def terminate(self, reason: str | None = None, **which: Any) -> None:
+        self._act("terminate", reason=reason, **which)
 
-    def fail(self, reason: str | None = None) -> None:
-        self._act("fail", reason=reason)
+    def fail(self, reason: str | None = None, **which: Any) -> None:
+        self._act("fail", reason=reason, **which)
 
     def withdraw(self, reason: str | None = None, actor: str | None = None) -> None:
         """The `actor` is by default whoever started the instance."""
         self._do(self.instance.withdraw, reason, actor or self.instance.snapshot().initiator)
 
-    def complete_instance(self, reason: str | None = None) -> None:
-        self._act("complete_instance", reason=reason)
+    def complete_instance(self, reason: str | None = None, **which: Any) -> None:
+        self._act("complete_instance", reason=reason, **which)
 
     def set(
         self,
@@ -303,30 +303,51 @@ class Player:
     # Operators' acts
 
     def settle(
-        self, element: str, outcome: str, note: str = _NOTE, result: Any = None, *, force: bool = False
+        self,
+        element: str,
+        outcome: str,
+        note: str = _NOTE,
+        result: Any = None,
+        *,
+        force: bool = False,
+        **which: Any,
     ) -> None:
-        self._act("settle", element, outcome=outcome, note=note, result=result, force=force)
+        self._act("settle", element, outcome=outcome, note=note, result=result, force=force, **which)
 
-    def revoke(self, element: str, reason: str = _NOTE) -> None:
-        self._act("revoke", element, reason=reason)
+    def revoke(self, element: str, reason: str = _NOTE, **which: Any) -> None:
+        self._act("revoke", element, reason=reason, **which)
 
-    def retry(self, element: str, *, reason: str | None = None) -> None:
-        self._act("retry", element, reason=reason)
+    def retry(self, element: str, *, reason: str | None = None, **which: Any) -> None:
+        self._act("retry", element, reason=reason, **which)
 
-    def verify(self, element: str, *, reason: str | None = None) -> None:
-        self._act("verify", element, reason=reason)
+    def verify(self, element: str, *, reason: str | None = None, **which: Any) -> None:
+        self._act("verify", element, reason=reason, **which)
 
-    def rerun(self, element: str, *, reason: str | None = None) -> None:
-        self._act("rerun", element, reason=reason)
+    def rerun(self, element: str, *, reason: str | None = None, **which: Any) -> None:
+        self._act("rerun", element, reason=reason, **which)
 
-    def waive(self, element: str, reason: str = _NOTE) -> None:
-        self._act("waive", element, reason=reason)
+    def waive(self, element: str, reason: str = _NOTE, **which: Any) -> None:
+        self._act("waive", element, reason=reason, **which)
 
-    def choose(self, element: str, *, scope: str | None = None, reason: str | None = None) -> None:
-        self._act("choose", element, scope=scope, reason=reason)
+    def choose(
+        self, element: str, *, scope: str | None = None, reason: str | None = None, **which: Any
+    ) -> None:
+        self._act("choose", element, scope=scope, reason=reason, **which)
 
-    def finish(self, element: str, *, reason: str | None = None) -> None:
-        self._act("finish", element, reason=reason)
+    def finish(self, element: str, *, reason: str | None = None, **which: Any) -> None:
+        self._act("finish", element, reason=reason, **which)
+
+    def add_token(self, element: str, **keys: Any) -> None:
+        self._act("add_token", element, **keys)
+
+    def move_token(self, element: str, target: str, **keys: Any) -> None:
+        self._act("move_token", element, target=target, **keys)
+
+    def cancel_token(self, element: str, **keys: Any) -> None:
+        self._act("cancel_token", element, **keys)
+
+    def move_timer(self, element: str, due: datetime | str, **keys: Any) -> None:
+        self._act("move_timer", element, due=due, **keys)
 
     def acknowledge(self, element: str) -> None:
         intents = [found for found in self._owner(element).intents() if found.node_id == element]

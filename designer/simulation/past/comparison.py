@@ -1,11 +1,12 @@
 """Builds the data from which the editor shows a past instance beside the draft."""
 
+from functools import partial
 from typing import Any
 
 from designer.call_graph import Callee, Definition, deployed_together
 from designer.diagrams import Data, canvas_ids
 from designer.simulation.display import Canvas
-from designer.simulation.moves import with_exact_integers
+from designer.simulation.numbers import with_exact_numbers
 from designer.simulation.past.causes import likely_causes
 from designer.simulation.past.decisions import decision_data
 from designer.simulation.past.recorded import recorded_data
@@ -25,7 +26,7 @@ _NOT_CALLED = "With the draft, its caller would not have started it."
 def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
     """For a decision's draft, the simulation runs on the version that the instance has."""
     found = backtests.one(user, draft, instance_id)
-    if found.outcome.skipped:
+    if found.outcome.skipped or not (found.recording and found.replayed):
         raise WorkflowError(f"This instance cannot be replayed. {found.outcome.skipped}")
     past, replayed = (with_called(it.instances, instance_id) for it in (found.recording, found.replayed))
     instance, difference = past[instance_id].instance, found.outcome.difference
@@ -37,9 +38,8 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
     followed, caveat = Followed(instance.created_at, []), None
     stop = next((it.reason for it in found.replayed.stops if it.instance_id in past | replayed), None)
     if replayed:
-        followed = follow(
-            found.replayed, instance_id, lambda now: Simulation.of_draft(user, definition, now, proposed)
-        )
+        begin = partial(Simulation.of_draft, user, definition, proposed=proposed)
+        followed = follow(found.replayed, instance_id, begin)
     if followed.difference:
         caveat = " ".join([followed.difference, *likely_causes(user, draft, replayed, instance_id)])
 
@@ -72,7 +72,7 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
         "run": {
             "now": followed.now.isoformat(),
             "process": definition.id,
-            "steps": with_exact_integers(followed.steps),
+            "steps": with_exact_numbers(followed.steps),
         },
         "stop": None
         if followed.ends_early and followed.steps

@@ -26,7 +26,8 @@ Result = Mapping[str, Any]
 
 def evaluations(courses: Courses) -> dict[tuple[Any, ...], Result]:
     """Returns each result by where it was decided, with a required decision before those that need it."""
-    found, counts = {}, Counter[tuple[Any, ...]]()
+    found: dict[tuple[Any, ...], Result] = {}
+    counts = Counter[tuple[Any, ...]]()
     for id_, course in courses.items():
         for kind, node_id, _, data in course.events:
             for result in (*data["required"], data) if kind == event_types.DECISION_EVALUATED else ():

@@ -10,7 +10,10 @@ from workflow_engine.runtime.engine import ProcessInstance
 from workflow_engine.testing.player import Player
 from workflow_engine.testing.replays.members import Members
 
-_COUNTED = {event_types.ACTIVITY_ENTERED: "reached", event_types.ACTIVITY_COMPLETED: "completed"}
+_COUNTED: dict[str, str] = {
+    event_types.ACTIVITY_ENTERED: "reached",
+    event_types.ACTIVITY_COMPLETED: "completed",
+}
 
 
 def first_difference(members: Members, player: Player) -> str | None:

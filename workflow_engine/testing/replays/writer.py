@@ -135,7 +135,7 @@ class StepWriter:
 
     def _act_on_element(self, it: Input, act: Act) -> Iterator[Step]:
         name, details, course = act.name, it.details, self.members.courses[it.instance_id]
-        given = {"element": it.node_id}
+        given: dict[str, Any] = {"element": it.node_id}
         given |= {key: details.get(key) for key in ("outcome", "result", "note", "reason")}
         if not isinstance(act.subject, kinds.Attempt | kinds.Stage):
             given |= self._in_called(it)

@@ -108,11 +108,20 @@ function Body({ sides }) {
   );
 }
 
+/** Opens one at a time, and none that the user has already passed, since the server limits runs at once. */
+function useInstance(editor, id) {
+  const latest = useRef({ queue: Promise.resolve() }).current;
+  return useLoaded(() => {
+    const open = () => latest.id === id && Sides.open(editor, id);
+    return Object.assign(latest, { id, queue: latest.queue.then(open, open) }).queue;
+  }, [id]);
+}
+
 function Window({ editor, first, siblings, onClose }) {
   const [dialog, [id, setId]] = [useRef(), useState(first)];
   useLayoutEffect(() => dialog.current.showModal(), []);
-  const { value, error } = useLoaded(() => Sides.open(editor, id), [id]);
-  const sides = value?.data.id === id ? value : null;
+  const { value, error } = useInstance(editor, id);
+  const sides = value && value.data.id === id ? value : null;
   const index = siblings.indexOf(id);
   const neighbour = (offset, icon, label) => {
     const other = siblings[index + offset];

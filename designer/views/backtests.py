@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Annotated
 
 from django.core import signing
+from django.db import transaction
 from django.http import HttpRequest
 from pydantic import BaseModel, Field
 
@@ -34,6 +35,7 @@ class NextStep(BaseModel):
     place: Place | None = None
 
 
+@transaction.non_atomic_requests  # A project's transaction around each request would lock SQLite for a step.
 @endpoint(Capability.PUBLISH, once=False)
 def step(request: HttpRequest, repository: type[Drafts], pk: int) -> Data:
     """Like a review, it is of the stored draft, and only of the `revision` that the dialog shows."""

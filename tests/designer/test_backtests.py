@@ -1,6 +1,7 @@
 """What the Publish dialog is told of a backtest."""
 
 import pytest
+from django.db import connection
 
 from designer.models import DecisionDraft, Draft
 from tests.support.claims import MEANER, STRICTER, make_history
@@ -48,6 +49,16 @@ def test_the_totals_groups_counts_and_sums_are_those_of_all_steps(desk):
     assert counts["Pay"] == (4, 2, 0) and counts["File a copy"] == (4, 0, 0)
     elements = {it["id"]: it for it in result["elements"]}
     assert elements["pay"]["within"] == ["settle"] and not elements["file"]["inDraft"]
+
+
+def test_a_step_only_reads_even_where_requests_are_transactions(desk, monkeypatch):
+    draft = desk.upload(STRICTER)
+    monkeypatch.setitem(connection.settings_dict, "ATOMIC_REQUESTS", True)
+    statements = []
+    with connection.execute_wrapper(lambda run, sql, *rest: statements.append(sql) or run(sql, *rest)):
+        backtest(desk, draft)
+    assert {sql.split()[0] for sql in statements} == {"SELECT", "WITH"}
+    assert not any("FOR UPDATE" in sql for sql in statements)
 
 
 def test_a_decision_has_its_rules_with_their_counts(desk):

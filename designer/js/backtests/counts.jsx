@@ -34,11 +34,11 @@ function insideBadges(content) {
 }
 
 function looksOf(element) {
-  const { before, after, stopped, inDraft } = element;
+  const { before, after, stopped, inDraft, isFlow } = element;
   if (!inDraft) return ["removed"];
   if (stopped) return ["stale"];
-  if (before === after) return before ? [] : ["unused"];
-  return after > before ? ["passed", "more"] : ["less"];
+  if (after > before) return ["passed", "more"];
+  return before || isFlow ? [] : ["unused"];
 }
 
 function marksOf(elements, selected) {

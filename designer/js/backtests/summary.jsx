@@ -57,7 +57,7 @@ function wordsFor(run, period) {
 /** It is the progress bar too: what has not been replayed stays empty. */
 function Bar({ run: { state, done, total, result } }) {
   const parts =
-    state === "outdated" || !done ? [] : ["changed", "skipped", "same"].filter((it) => result[it]);
+    state === "outdated" || !done ? [] : ["changed", "same", "skipped"].filter((it) => result[it]);
   const progress = { "aria-valuenow": total ? Math.floor((100 * done) / total) : undefined };
   return (
     <div class="backtest-bar" role="progressbar" aria-label="Progress of the backtest" {...progress}>

@@ -1,5 +1,6 @@
 """Converts records to JSON-ready documents and back. A field that has its default value is left out."""
 
+import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import MISSING, fields
 from datetime import datetime
@@ -19,6 +20,13 @@ T = TypeVar("T")
 
 def to_json(value: Any) -> str:
     return pydantic_core.to_json(value).decode()
+
+
+def from_json(text: str) -> Any:
+    try:
+        return pydantic_core.from_json(text, cache_strings="keys")
+    except ValueError:  # The faster reader is also stricter, and whatever was stored must keep opening.
+        return json.loads(text)
 
 
 def check_format(number: object, what: str) -> None:

@@ -1,13 +1,12 @@
 """A transition's events as the text of a history row: a JSON list of `[type, node, activity, data]`."""
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
 
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.store.base import HistoryEntry
-from workflow_engine.store.codec import to_json
+from workflow_engine.store.codec import from_json, to_json
 
 _SHORT = {
     event_types.ACTIVITY_ENTERED: "E",
@@ -32,4 +31,4 @@ def entry(last: int, at: datetime, actor: str | None, text: str) -> HistoryEntry
 
 
 def unpack(text: str) -> list[RawEvent]:
-    return [(_LONG.get(kind, kind), node, activity, data) for kind, node, activity, data in json.loads(text)]
+    return [(_LONG.get(kind, kind), node, activity, data) for kind, node, activity, data in from_json(text)]

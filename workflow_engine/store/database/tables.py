@@ -1,6 +1,5 @@
 """Maps each kind of record to its table."""
 
-import json
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from operator import attrgetter
@@ -19,7 +18,7 @@ from workflow_engine.feel.values import to_exact
 from workflow_engine.store import models
 from workflow_engine.store.base import has_bulk_jobs
 from workflow_engine.store.causes import cause_key
-from workflow_engine.store.codec import codec_of, to_json
+from workflow_engine.store.codec import codec_of, from_json, to_json
 from workflow_engine.store.database import sql
 from workflow_engine.store.database.writing import Writer
 
@@ -86,7 +85,7 @@ class Layout:
         return to_json(self.codec.encode(record, self._in_columns))
 
     def record(self, row: Sequence[Any]) -> Any:
-        document = json.loads(row[len(self.fields)])
+        document = from_json(row[len(self.fields)])
         document.update(zip(self._field_columns, row, strict=False))
         for at in self._moments:
             if row[at - 1]:

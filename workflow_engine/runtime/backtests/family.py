@@ -1,9 +1,8 @@
 """Starts the called instances of a replay, and carries the notices between its members."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from itertools import pairwise
 from typing import Any
 
 from workflow_engine.core import notices
@@ -35,12 +34,6 @@ _DOUBTS = {
     DoubtStatus.FAILED: event_types.CALL_SETTLED,
 }
 _LEADS_TO = {command: TRANSITIONS[command].target for command in _SIGNS}
-
-
-def is_imported(pasts: Mapping[str, Past]) -> bool:
-    """An import writes one instance after another, so commits of the same time have lost their order."""
-    spans = [(past.inputs[0].commit, past.inputs[-1].commit) for past in pasts.values()]
-    return all(earlier[1] < later[0] for earlier, later in pairwise(spans))
 
 
 def outermost(family: Family, past: Past) -> Member:

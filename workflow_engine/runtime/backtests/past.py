@@ -1,9 +1,11 @@
 """One recorded instance, indexed so that a replay finds the counterpart of each token and attempt."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import pairwise
+from math import inf
 from typing import Any
 
 from workflow_engine.core.state import event_types
@@ -74,6 +76,8 @@ class Past(Course):
     """By attempt: the data of its evaluation."""
     called: dict[str, list[tuple[int, str]]] = field(default_factory=lambda: defaultdict(list))
     """By node: the activity and the called instance's id, for each call."""
+    commits: Sequence[int] = ()
+    """For each entry of its history, its place in the order in which all were written."""
     sent: list[tuple[datetime, RawEvent]] = field(default_factory=list)
     open_incidents: set[int] = field(default_factory=set)
     born_fenced: bool = False
@@ -81,3 +85,25 @@ class Past(Course):
     def is_held(self, visit: Visit) -> bool:
         """Whether the token is blocked or has an incident, at the end of the recording."""
         return visit.is_blocked or not self.open_incidents.isdisjoint(visit.incidents or ())
+
+
+def is_imported(family: Mapping[str, Past]) -> bool:
+    """An import writes one instance after another, so commits of the same time have lost their order.
+
+    Otherwise a called instance is written right after the commit that calls it, before either goes on.
+    """
+    for past in family.values():
+        for commit, following, entry in zip(
+            past.commits, [*past.commits[1:], inf], past.history, strict=True
+        ):
+            ids = (
+                data.get("child_id")
+                for kind, _, _, data in entry.events
+                if kind == event_types.ACTIVITY_MAPPED
+            )
+            called = [family[id_].commits for id_ in ids if id_ in family]
+            if any(not commit < it[0] < following for it in called):
+                return True
+            if any(len(one) > 1 and one[1] < other[0] for one, other in pairwise(called)):
+                return True
+    return False

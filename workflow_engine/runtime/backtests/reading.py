@@ -36,6 +36,7 @@ class Reader(Indexer):
 
     def read(self, commits: Sequence[int]) -> None:
         past = self.past
+        past.commits = commits
         kinds = {event[0] for event in past.events}
         if types.INSTANCE_MIGRATED in kinds:
             self._begin_on_first_version()

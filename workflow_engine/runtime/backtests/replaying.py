@@ -13,12 +13,13 @@ from typing import cast
 from workflow_engine.calendars import lookup
 from workflow_engine.core import notices
 from workflow_engine.core.state import event_types, outbox
+from workflow_engine.core.state.records import JobKind
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.runtime.backtests import acts, calls, causes, family, people, stops
 from workflow_engine.runtime.backtests.events import Events
 from workflow_engine.runtime.backtests.member import Allowance, Exhausted, Family, Member
-from workflow_engine.runtime.backtests.past import ENDS, Past
+from workflow_engine.runtime.backtests.past import ENDS, Past, is_imported
 from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Recording, Replayed, StopKind
 from workflow_engine.runtime.backtests.versions import Versions
 from workflow_engine.runtime.context import EngineContext
@@ -95,7 +96,7 @@ class _Replay:
         self._deferred: dict[Member, None] = {}
         """Those whose next input is from another member, which has not sent it yet."""
         self._mailed: dict[Member, None] = {}
-        self._is_imported = len(pasts) > 1 and family.is_imported(pasts)
+        self._is_imported = len(pasts) > 1 and is_imported(pasts)
         self._apply: dict[InputKind, Callable[[Member, Input], bool]] = {
             InputKind.CREATE: people.create,
             InputKind.START: people.start,
@@ -173,14 +174,19 @@ class _Replay:
         return self.events.source_of(member, found) is None
 
     def _fire_timer(self, by: datetime) -> bool:
-        if due := self.events.timers.next_by(by):
-            at, member, job = due
+        if (due := self.events.timers.next_by(by)) is None:
+            return False
+        at, member, _ = due
+        self._begin(member, at)
+        while due:
             self.family.allowance.take_step()
-            self._begin(member, at)
-            self.family.has_strayed |= job.kind != "call"
-            self.events.fire(member, job)
-            self._finish(member, everything=True)
-        return due is not None
+            self.family.has_strayed |= due[2].kind is not JobKind.CALL
+            self.events.fire(member, due[2])
+            member.advance()
+            # Inputs that wait are tried after each, unless there are so many that it would take too long.
+            due = self.events.timers.next_by(at, member) if len(member.waiting) > MANY_WAITING else None
+        self._finish(member, everything=True)
+        return True
 
     def _take_commit(self, member: Member) -> None:
         """Apply the inputs that really came in one commit."""

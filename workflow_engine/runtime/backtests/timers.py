@@ -67,9 +67,9 @@ class Timers:
     def _push(self, at: datetime, member: Member, job: Job) -> None:
         heappush(self._due, (at, next(self._order), member, job, job.due))
 
-    def next_by(self, moment: datetime) -> tuple[datetime, Member, Job] | None:
-        """Take the first job that is due by then."""
-        while self._due and self._due[0][0] <= moment:
+    def next_by(self, moment: datetime, only: Member | None = None) -> tuple[datetime, Member, Job] | None:
+        """Take the first job that is due by then, unless it is not of the `only` member."""
+        while self._due and self._due[0][0] <= moment and only in (None, self._due[0][2]):
             at, _, member, job, due = heappop(self._due)
             if member.run.jobs.get(job.id) is job and job.due == due:
                 if member.is_running or job.kind is JobKind.TIMEOUT:

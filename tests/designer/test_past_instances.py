@@ -201,6 +201,10 @@ def test_what_steps_cannot_repeat_is_said(desk, past, monkeypatch):
     said = caveat(process("start -> draw", draw=script("code", "uuid()")))
     assert said.startswith("`code` is ") and said.endswith("a simulation draws new ones.")
 
+    by_chance = process("start -> draw", id="chance", draw=script("small", "random number() < 1"))
+    opened = Opened(desk, desk.upload(by_chance), past.start(by_chance))
+    assert (opened.data["caveat"], opened.data["isRandom"]) == (None, True)
+
     def child(number):
         return past.deploy(process("start -> work", id="child", work=script("n", str(number))))
 

@@ -26,7 +26,7 @@ def likely_causes(user: Any, draft: Definition, members: Courses, instance_id: s
                     f"The instance used version {number} of “{live.title}”, and a simulation uses the live "
                     f"version {live.number}."
                 )
-    if any(map(_draws, {it.graph for it in members.values()})):
+    if draws_random_values(members):
         yield "The process draws random values, and a simulation draws new ones."
     kinds = {kind for it in members.values() for kind, *_ in it.events}
     if event_types.TASK_ASSIGNED in kinds:
@@ -37,8 +37,10 @@ def likely_causes(user: Any, draft: Definition, members: Courses, instance_id: s
         yield "A call waited for a worker, and a simulation begins each call as soon as it is due."
     for name in sorted({name for it in members.values() for name in _unknown_handlers(it)}):
         yield f"The handler `{name}` is not registered here, so a simulation takes it for unsafe to repeat."
-    if members[instance_id].instance.parent_id:
-        yield "The simulation runs this instance without its caller."
+
+
+def draws_random_values(members: Courses) -> bool:
+    return any(map(_draws, {it.graph for it in members.values()}))
 
 
 def _had_late_call(course: Course) -> bool:

@@ -7,7 +7,7 @@ from designer.call_graph import Callee, Definition, deployed_together
 from designer.diagrams import Data, canvas_ids
 from designer.simulation.display import Canvas
 from designer.simulation.numbers import with_exact_numbers
-from designer.simulation.past.causes import likely_causes
+from designer.simulation.past.causes import draws_random_values, likely_causes
 from designer.simulation.past.decisions import decision_data
 from designer.simulation.past.recorded import recorded_data
 from designer.simulation.session import Simulation
@@ -20,6 +20,7 @@ from workflow_engine.runtime.snapshots import event_types, every_digit
 from workflow_engine.testing.replays.following import Followed, follow
 from workflow_engine.testing.replays.members import with_called
 
+_ALONE = "The simulation runs this instance without its caller."
 _NOT_CALLED = "With the draft, its caller would not have started it."
 
 
@@ -41,7 +42,8 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
         begin = partial(Simulation.of_draft, user, definition, proposed=proposed)
         followed = follow(found.replayed, instance_id, begin)
     if followed.difference:
-        caveat = " ".join([followed.difference, *likely_causes(user, draft, replayed, instance_id)])
+        causes = list(likely_causes(user, draft, replayed, instance_id))
+        caveat = " ".join([followed.difference, *(causes or ([_ALONE] if instance.parent_id else []))])
 
     xml = version.definition.to_bpmn()
     old = Canvas(version.definition.graph, canvas_ids(xml))
@@ -78,6 +80,8 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
         if followed.ends_early and followed.steps
         else stop or (None if replayed else _NOT_CALLED),
         "caveat": caveat,
+        # Its steps may have given the replay's run by chance, and are played again for each request.
+        "isRandom": draws_random_values(replayed),
         "renewed": [
             name
             for name in followed.with_keys

@@ -60,6 +60,12 @@ function Notices({ sides }) {
         <strong>The simulation is not the run that the backtest found.</strong> {withCode(data.caveat)}
       </Notice>
     ),
+    data.isRandom && !data.caveat && (
+      <Notice key="random" tone="warning">
+        The process draws random values. A simulation draws new ones, so it may go another way than the
+        backtest did.
+      </Notice>
+    ),
     simulation.isAtEnd ? (
       data.stop && (
         <Notice key="stop">

@@ -77,7 +77,9 @@ def _acts(events: Sequence[RawEvent], at: int) -> list[Act]:
     if kind in _PLACING:
         details["scope"] = events[at - 1][3].get("parent")
         cancelled = (
-            it for it in events[:at] if it[0] == types.ACTIVITY_CANCELLED and it[1] == data.get("before")
+            it
+            for it in reversed(events[:at])
+            if it[0] == types.ACTIVITY_CANCELLED and it[1] == data.get("before")
         )
         details["source"] = next((it[2] for it in cancelled), None)
     return [Act("withdraw" if data.get("withdrawn") else _NAMES[kind], event, details)]

@@ -148,16 +148,23 @@ class Member:
         run = self.run
         if len(run.events) > self._seen_events:
             self.follow()
-        if self.coming and (coming := self.coming[0]).moves <= self.pairs.moves and self._comes_first(coming):
+        if self.coming:
+            if (coming := self.coming[0]).moves <= self.pairs.moves and self._comes_first(coming):
+                return False
+        elif self._has_come_as_far():
             return False
         self.family.allowance.take_step(self.family.has_strayed)
         return True
 
+    def _has_come_as_far(self) -> bool:
+        rests_at = self.past.rests_at
+        return rests_at is not None and self.pairs.moves >= rests_at and not self.family.has_strayed
+
     def _comes_first(self, coming: Input) -> bool:
         """Whether the next input really came before the next step: in the same commit, or between two."""
-        if coming.commit == self.commit:
+        is_break = bool(coming.details.get("goes_on"))
+        if coming.commit == self.commit and not is_break:
             return not (self.run.agenda or self.run.reviews or coming.kind is InputKind.CALL)
-        is_break = coming.kind is InputKind.WAKE and bool(coming.details.get("goes_on"))
         return is_break and (not self.family.has_strayed or coming.at <= self.run.now + POSTPONEMENT)
 
     def follow(self) -> None:

@@ -80,6 +80,8 @@ class Past(Course):
     """For each entry of its history, its place in the order in which all were written."""
     sent: list[tuple[datetime, RawEvent]] = field(default_factory=list)
     open_incidents: set[int] = field(default_factory=set)
+    rests_at: int | None = None
+    """Its number of moves, if it is running and no worker has yet gone on with its agenda."""
     born_fenced: bool = False
 
     def is_held(self, visit: Visit) -> bool:

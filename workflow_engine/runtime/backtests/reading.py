@@ -5,7 +5,7 @@ from typing import Any
 
 from workflow_engine.core.evidence.outcomes import Report
 from workflow_engine.core.state import event_types as types
-from workflow_engine.core.state.records import ROOT
+from workflow_engine.core.state.records import ROOT, IncidentKind
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Kind
@@ -43,6 +43,7 @@ class Reader(Indexer):
         for self._commit, self._entry in zip(commits, past.history, strict=True):
             self._read_entry(self._entry)
         past.inputs = self.inputs
+        past.rests_at = None if past.instance.continue_job is None else self._moves
         if types.INSTANCE_FENCED not in kinds:
             was_fenced = not kinds.isdisjoint((types.INSTANCE_RELEASED, types.INTENT_FENCED))
             has_withheld = types.ATTEMPT_UNKNOWN in kinds and any(
@@ -75,7 +76,7 @@ class Reader(Indexer):
     def _read_entry(self, entry: HistoryEntry) -> None:
         events, first, moves = entry.events, len(self.inputs), self._moves
         self._read_cause(events)
-        is_explained = len(self.inputs) > first
+        is_explained = len(self.inputs) > first or events[0][0] == types.TASK_COMPLETED
         for self._at, event in enumerate(events):
             kind = event[0]
             if self._calling and event[2] in self._calling and kind in _RETURNS:
@@ -163,6 +164,11 @@ class Reader(Indexer):
 
     def _suspended(self, event: RawEvent) -> None:
         self._is_held_by_caller = causes.is_by_caller(event)
+        following = self._entry.events[self._at + 1 : self._at + 2]
+        if following and following[0][3].get("kind") == IncidentKind.ENGINE:
+            # The engine did it, because the next step could not be saved.
+            act = self.inputs[-1] if self._at == 0 else self._add(InputKind.ACT, event, "suspend")
+            act.details = {**event[3], "goes_on": True}
 
     def _migrated(self, event: RawEvent) -> None:
         if self.past.first_graph:

@@ -202,6 +202,12 @@ class _Replay:
                     continue
             elif not self._apply[found.kind](member, found):
                 member.waiting.append(found)
+            if (
+                found.kind is InputKind.ACT
+                and coming
+                and (coming[0].kind, coming[0].commit) == (found.kind, found.commit)
+            ):
+                continue  # they are parts of one command
             member.advance()
             self.events.timers.look_at(member)
         self._finish(member)
@@ -285,7 +291,9 @@ def _wake(member: Member, found: Input) -> bool:
         member.family.has_strayed = True
     queued = len(run.inbox)
     family.deliver(member, family.due_with(member, events))
-    if run.instance.parent_id and not run.events and any(map(causes.is_by_caller, events)):
+    if run.instance.parent_id and sum(map(causes.is_by_caller, events)) > sum(
+        map(causes.is_by_caller, run.events)
+    ):
         for notice in family.stops_from_above(member):
             notices.apply(run, notice)
     if member.is_running and found.details.get("expects"):

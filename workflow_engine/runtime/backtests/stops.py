@@ -28,9 +28,10 @@ def note_all(member: Member, now: datetime) -> None:
     if run.instance.state.ended:
         return
     # A blocked token is most often a consequence, so it counts only if nothing else does.
+    moving = {step[1] for step in (*run.agenda, *run.inbox)}
     for token in sorted(run.activities.all(), key=lambda it: it.wait is Wait.BLOCKED):
         is_cause = token.wait is not Wait.BLOCKED or not member.family.result.stops
-        if is_cause and _lacks_answer(member, token, now, is_over=True):
+        if is_cause and token.id not in moving and _lacks_answer(member, token, now, is_over=True):
             _note(member, token)
 
 

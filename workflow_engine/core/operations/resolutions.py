@@ -164,7 +164,7 @@ def _verify_attempt(run: Run, attempt: Attempt, reason: str | None) -> None:
     if not waiting:
         token = blocking.token_in_place(run, attempt, run.graph.verifier[attempt.node_id].id)
         token.subject = attempt.id
-        run.emit(event_types.STAGE_RETRIED, token, **event_types.with_reason(reason))
+        run.emit(event_types.STAGE_RETRIED, token, verifies=attempt.id, **event_types.with_reason(reason))
         run.queue_input(tokens.arrive, token)
 
 

@@ -99,7 +99,7 @@ ATTEMPT_REPORTED_LATE = _type(
     "attempt.reported_late", "A late report came for attempt {attempt}", "attempt word message result? code?"
 )
 
-STAGE_RETRIED = _type("stage.retried", "{node} is tried again", "reason?", act=True)
+STAGE_RETRIED = _type("stage.retried", "{node} is tried again", "reason? verifies?", act=True)
 STAGE_RERUN = _type("stage.rerun", "{node} is run again", "attempt? reason?", act=True)
 STAGE_WAIVED = _type("stage.waived", "{node} was waived", "attempt? reason", act=True)
 CALL_DOUBTED = _type("call.doubted", "{node} is in doubt", "child_id number message")

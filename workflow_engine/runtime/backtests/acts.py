@@ -150,6 +150,8 @@ def _was_withdrawn(member: Member, token: Activity) -> bool:
 
 def _verified(member: Member, act: Input) -> Attempt | None:
     """`verify` is recorded as the retry of a token that it makes. Return the attempt which that was for."""
+    if "verifies" in act.details:
+        return member.pairs.replayed.get(act.details["verifies"])
     node, visit = member.run.graph.nodes.get(act.node_id or ""), member.past.visits.get(act.activity or ROOT)
     if not (node and node.verifies) or (visit and visit.moves < act.moves):
         return None

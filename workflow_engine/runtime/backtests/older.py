@@ -60,7 +60,11 @@ def payload(past: Past, node: Node | None, number: int, gaps: list[str]) -> tupl
 def find_senders(family: Collection[Past]) -> None:
     """Take a message or a signal to be from the family, if a member had sent one like it."""
     sent = [(at, past.instance.id, event) for past in family for at, event in past.sent]
-    for found in (it for past in family for it in past.inputs) if sent else ():
+    names = {(sender, event[3]["name"]) for _, sender, event in sent}
+    for found in (it for past in family for it in past.inputs if "sender" in it.details):
+        if (sender := found.details["sender"]) and (sender, found.name) not in names:
+            # An instance that puts a message back in the queue passes for its sender.
+            found.details = {**found.details, "sender": None, "lacks_sender": not found.actor}
         if not found.details.get("lacks_sender"):
             continue
         is_message = found.kind is InputKind.MESSAGE

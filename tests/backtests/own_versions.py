@@ -41,7 +41,7 @@ def random_model(seed):
         assert_reproduced(other)
 
 
-def walk(kind, world, seed, steps=60):
+def walk(kind, world, seed, steps=120):
     """Without the walk's own checks, which have their tests. It is replayed midway, and at its end."""
 
     class Unchecked(kind):
@@ -62,8 +62,8 @@ def main():
     logging.disable(logging.WARNING)
     runs = {
         "random model": random_model,
-        "walk": lambda seed: walk(Walk, World(durable=False), seed, 120),
-        "family walk": lambda seed: walk(FamilyWalk, World(durable=False), seed, 120),
+        "walk": lambda seed: walk(Walk, World(durable=False), seed),
+        "family walk": lambda seed: walk(FamilyWalk, World(durable=False), seed),
     }
     failed = []
     for seed in range(int(sys.argv[1]), int(sys.argv[2])):

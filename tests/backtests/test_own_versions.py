@@ -16,14 +16,16 @@ from tests.stored.test_formats import each_format, read
 from workflow_engine.runtime import restores
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", [*range(6), 274])
 def test_random_models_with_called_processes(seed):
     own_versions.random_model(seed)
 
 
-@pytest.mark.parametrize("seed", range(6))
-@pytest.mark.parametrize("kind", [Walk, FamilyWalk])
+@pytest.mark.parametrize(
+    ("kind", "seed"), [*((Walk, it) for it in (0, 139, 271, 327)), *((FamilyWalk, it) for it in (1, 83, 362))]
+)
 def test_the_evidence_walk(memory, kind, seed):
+    """The long run found a fault with each of the high seeds."""
     own_versions.walk(kind, memory, seed)
 
 

@@ -148,8 +148,12 @@ def _is_on_schedule(sender: Member, receiver: Member, notice: Notice) -> bool:
 
 def due_now(member: Member) -> int:
     """Return how many of its notices need not wait for the moment at which history shows their arrival."""
-    is_next = member.coming and member.coming[0].kind is InputKind.WAKE and not member.is_off_schedule
-    return 0 if is_next else due_with(member, ())
+    count = due_with(member, ())
+    if member.is_off_schedule or not (member.coming and member.coming[0].kind is InputKind.WAKE):
+        return count
+    # One that leaves no sign may still be what woke it. But others may wait for one that it only passes on.
+    passed_on = (*_SIGNS, "doubt") if not member.run.instance.blocked else tuple(_SIGNS)
+    return max((at for at, it in enumerate(member.mailbox[:count], 1) if it.command in passed_on), default=0)
 
 
 def due_with(member: Member, events: Sequence[RawEvent]) -> int:

@@ -31,6 +31,8 @@ def likely_causes(user: Any, draft: Definition, members: Courses, instance_id: s
     kinds = {kind for it in members.values() for kind, *_ in it.events}
     if event_types.TASK_ASSIGNED in kinds:
         yield "A task was claimed or reassigned, which a simulation leaves out."
+    if any(it[0] == event_types.INPUTS_CHANGED for it in members[instance_id].events):
+        yield "Its caller changed what it was called with, and a simulation runs it without its caller."
     if event_types.INSTANCE_MIGRATED in kinds:
         yield "The instance was migrated, and a simulation runs on one version from its start."
     if any(map(_had_late_call, members.values())):

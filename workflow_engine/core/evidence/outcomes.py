@@ -174,8 +174,10 @@ def _apply_to_last_retry(run: Run, attempt: Attempt, report: Report) -> list[Att
     """Calls under one idempotency key are one operation, so the success of any of them settles the last."""
     last = [found for found in run.attempts.find("node_id", attempt.node_id) if found.key == attempt.key][-1]
     if last.outcome is Outcome.UNKNOWN:
+        data = {} if last.result is None else {"result": report.result, "replaced": last.result}
         last.result = report.result
-        settle(run, last, Outcome.SUCCEEDED, f"the late report of {numbering.label(run, attempt)}", None)
+        by = f"the late report of {numbering.label(run, attempt)}"
+        settle(run, last, Outcome.SUCCEEDED, by, None, **data)
         return [last]
     if last.settled_by_hand and state_of(last) is AttemptState.FAILED:
         earlier = numbering.label(run, attempt)

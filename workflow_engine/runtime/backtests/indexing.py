@@ -75,7 +75,7 @@ class Indexer:
         self.gaps.append("Its stored state was repaired, and a replay cannot repeat that.")
 
     def _own_result(self, attempt: Attempt) -> Any:
-        if attempt.settled_by_hand:
+        if attempt.settled_by:
             for kind, _, _, data in self.past.events:
                 if kind == types.ATTEMPT_SETTLED and data["attempt"] == attempt.id and "result" in data:
                     return data.get("replaced")

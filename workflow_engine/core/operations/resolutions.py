@@ -173,7 +173,11 @@ def to_rerun(run: Run, target: Target) -> list[Position]:
 
 
 def rerun(run: Run, target: Target, reason: str | None = None) -> None:
-    for position in to_rerun(run, target):
+    rerun_positions(run, to_rerun(run, target), reason)
+
+
+def rerun_positions(run: Run, positions: list[Position], reason: str | None) -> None:
+    for position in positions:
         if token := position.token:
             run.emit(event_types.STAGE_RERUN, token, **event_types.with_reason(reason))
             doubt_notices.allow_repeat(run, token)

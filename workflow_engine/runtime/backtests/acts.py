@@ -165,8 +165,17 @@ def _verified(member: Member, act: Input) -> Attempt | None:
 
 
 def _rerun(member: Member, act: Input) -> None:
+    run, reason = member.run, act.details.get("reason")
+    if act.attempt and any(event[0] == event_types.STAGE_RERUN for event in run.events):
+        # One command chose all its items first. The rerun of one may have brought the others up to date.
+        attempt = _attempt(member, act)
+        if not any(
+            it[0] == event_types.STAGE_RERUN and it[3].get("attempt") == attempt.id for it in run.events
+        ):
+            resolutions.rerun_positions(run, [actions.Position(attempt.node_id, None, attempt)], reason)
+        return
     target = _attempt(member, act).activity if act.attempt else _token(member, act).id
-    resolutions.rerun(member.run, target or _node(member, act).id, act.details.get("reason"))
+    resolutions.rerun(run, target or _node(member, act).id, reason)
 
 
 def _waive(member: Member, act: Input) -> None:

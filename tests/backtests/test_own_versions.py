@@ -16,7 +16,7 @@ from tests.stored.test_formats import each_format, read
 from workflow_engine.runtime import restores
 
 
-@pytest.mark.parametrize("seed", [*range(6), 274])
+@pytest.mark.parametrize("seed", [*range(6), 274, 1136])
 def test_random_models_with_called_processes(seed):
     own_versions.random_model(seed)
 

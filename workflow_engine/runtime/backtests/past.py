@@ -99,7 +99,7 @@ def is_imported(family: Mapping[str, Past]) -> bool:
             past.commits, [*past.commits[1:], inf], past.history, strict=True
         ):
             ids = (
-                data.get("child_id")
+                data.get("child_id", "")
                 for kind, _, _, data in entry.events
                 if kind == event_types.ACTIVITY_MAPPED
             )

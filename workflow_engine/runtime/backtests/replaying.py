@@ -143,7 +143,11 @@ class _Replay:
 
     def _queue(self, member: Member) -> None:
         if member.coming:
-            heappush(self._turns, (member.coming[0].at, member.coming[0].commit, member.id))
+            at, commit = member.coming[0].at, member.coming[0].commit
+            # Where the order is lost, a called instance goes first: not all that it sends leaves a sign.
+            heappush(
+                self._turns, (at, -member.run.instance.depth if self._is_imported else commit, member.id)
+            )
 
     def _take_turn(self) -> bool:
         turns, deferred = self._turns, self._deferred

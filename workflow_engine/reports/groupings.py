@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Value
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import GreaterThan
+from pydantic_core import to_json
 
 from workflow_engine.reports import keys
 from workflow_engine.reports.allotment import MOST_VALUES
 from workflow_engine.reports.cases import Case
 from workflow_engine.reports.selection import VARIABLE, Selection
 from workflow_engine.reports.timelines import Period, Timeline
-from workflow_engine.store.models import ReportCase, ReportVariable
+from workflow_engine.store.models import ReportCase, ReportMember, ReportVariable
 
 COMMONEST = 25
 """The rows of a variable that has more than `MOST_VALUES` values in the period."""
@@ -50,8 +53,20 @@ class Grouping:
         """All the row's cases that ended in the period, found without reading any others."""
         if key is None:
             return self.period.cases().filter(ended_on__range=self.period.days)
-        members = self.period.members(self.dimension(key)).filter(key=key, ended_on__range=self.period.days)
+        members = self._members(key).filter(ended_on__lte=self.period.days[1])
         return ReportCase.objects.filter(serial__in=members.values("serial"))
+
+    def cases(self, key: str | None) -> QuerySet[ReportCase]:
+        """The row's cases, for a list to narrow to the period. A few are looked up; many are soon met."""
+        if key is not None and self._is_rare(key):
+            return ReportCase.objects.filter(serial__in=self._members(key).values("serial"))
+        return self.period.cases().filter(self.where(key))
+
+    def _is_rare(self, key: str) -> bool:
+        return self._members(key)[: FEW_CASES + 1].count() <= FEW_CASES
+
+    def _members(self, key: str) -> QuerySet[ReportMember]:
+        return self.period.members(self.dimension(key)).filter(key=key, ended_on__gte=self.period.days[0])
 
 
 class ByVariable(Grouping):
@@ -86,14 +101,16 @@ class ByVariable(Grouping):
     def where(self, key: str | None) -> Q:
         if key not in (keys.NONE, keys.OTHERS):
             return super().where(key)
-        members = self.period.members(self.by)
         if key == keys.NONE:
-            return Q(purged=False) & ~Q(serial__in=members.values("serial"))
+            return Q(purged=False) & ~_has_key_in(self.by)
         if self._shown is None:
             return Q(serial__in=())
-        others = Q(serial__in=members.exclude(key__in=self._shown).values("serial"))
-        numbers = self.period.members(keys.bands_of(self.by))
-        return others & ~Q(serial__in=numbers.values("serial")) if self._is_banded else others
+        if self._is_banded:
+            return _has_key_in(self.by) & ~_has_key_in(keys.bands_of(self.by))
+        return _has_key_in(self.by) & ~self.period.is_member(self.by, self._shown)
+
+    def _is_rare(self, key: str) -> bool:
+        return key not in (keys.NONE, keys.OTHERS) and super()._is_rare(key)
 
     def ended(self, key: str | None) -> QuerySet[ReportCase]:
         is_left_over = key in (keys.NONE, keys.OTHERS)
@@ -168,6 +185,17 @@ class ByVariable(Grouping):
             unended = later.values_list("key").annotate(size=Count("*")).order_by("-size", "key")
             found = list(dict.fromkeys([*found, *(key for key, _ in unended[: MOST_VALUES + 1])]))
         return (set(found), True) if len(found) <= MOST_VALUES else (set(found[:COMMONEST]), False)
+
+
+def contains(column: str, text: str) -> Q:
+    """Unlike Django's lookup, this tells upper from lower case on SQLite."""
+    return Q(GreaterThan(StrIndex(column, Value(text)), 0))
+
+
+def _has_key_in(dimension: str) -> Q:
+    """Members cannot be looked up without a key, so this finds the dimension in the case's own JSON."""
+    name = to_json(dimension).decode()
+    return contains("data", f"{{{name}:") | contains("data", f",{name}:")
 
 
 def _size(timelines: Iterable[Timeline]) -> int:

@@ -5,14 +5,12 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet, Value
-from django.db.models.functions import StrIndex
-from django.db.models.lookups import GreaterThan
+from django.db.models import Q, QuerySet
 
 from workflow_engine.errors import InvalidInput
 from workflow_engine.reports import cases, keys, results
 from workflow_engine.reports.figures import AT_LEAST, AT_RISK, RUNNING_LATE, SECOND, SLOWEST
-from workflow_engine.reports.groupings import Grouping
+from workflow_engine.reports.groupings import Grouping, contains
 from workflow_engine.reports.instances import WITHDRAWN
 from workflow_engine.reports.names import Names
 from workflow_engine.runtime.arguments import is_storable
@@ -30,7 +28,7 @@ _PLAIN = {
     cases.ON_TIME: ("Instances completed on time", Q(punctuality=cases.ON_TIME)),
     cases.LATE: ("Instances completed late", Q(punctuality=cases.LATE)),
     cases.NO_TARGET: ("Completed instances whose target is unknown", Q(punctuality=cases.NO_TARGET)),
-    SLOWEST: ("Completed instances, the slowest first", _COMPLETED),
+    SLOWEST: ("Completed instances, the slowest first", Q(cycle_time__gte=0)),  # which has an index
 }
 _RUNNING = {RUNNING_LATE: "Running instances that are late", AT_RISK: "Running instances that are at risk"}
 _OF_STEPS = {
@@ -50,10 +48,10 @@ class Found(NamedTuple):
 
 def find(grouping: Grouping, value: str | None, figure: str, names: Names, running: Running) -> Found:
     period, figure = grouping.period, figure if is_storable(figure) else ""
-    rows = period.cases().filter(grouping.where(value))
     if figure in running:
         theirs = ReportCase.objects.filter(grouping.where(value), serial__in=running[figure].values("serial"))
         return Found(_RUNNING[figure], theirs, BY_START)
+    rows = grouping.cases(value)
     kind, colon, detail = figure.partition(":")
     ended = rows.filter(ended_on__range=period.days)
     with suppress(ValueError):
@@ -78,7 +76,7 @@ def find(grouping: Grouping, value: str | None, figure: str, names: Names, runni
             is_theirs = value is not None and grouping.dimension(value) in keys.PEOPLE
             mark = cases.mark(figure, grouping.by, value) if is_theirs else cases.mark(figure)
             title = _OF_STEPS[kind].format(names.label(detail) if detail else "a user task")
-            return Found(title, ended.filter(GreaterThan(StrIndex("marks", Value(mark)), 0)))
+            return Found(title, ended.filter(contains("marks", mark)))
     raise InvalidInput("A report has no such figure. Follow the link of one of its figures.")
 
 

@@ -38,7 +38,7 @@ class Reporter:
             self._timeline.count(cases.ENDED) <= MOST_EXACT
             and self._timeline.count(cases.VISITS) <= MOST_EXACT_VISITS
         )
-        if self._is_exact:
+        if self._is_exact and self._timeline.count(cases.ENDED):
             self._read_durations()
         self._whole = Totals.of(self._timeline.columns.values())
         self._running = self._count_running(running)

@@ -33,6 +33,7 @@ _DOUBTS = {
     DoubtStatus.SUCCEEDED: event_types.CALL_SETTLED,
     DoubtStatus.FAILED: event_types.CALL_SETTLED,
 }
+_OF_DOUBTS = (*_DOUBTS.values(), event_types.CALL_WAIVED)
 _LEADS_TO = {command: TRANSITIONS[command].target for command in _SIGNS}
 
 
@@ -161,7 +162,7 @@ def due_with(member: Member, events: Sequence[RawEvent]) -> int:
     if member.is_off_schedule or not member.mailbox:
         return len(member.mailbox)
     shown = Counter[object](event[0] for event in events)
-    shown.update(event[2] for event in events)
+    shown.update(event[2] for event in events if event[0] not in _OF_DOUBTS)
     state = member.run.instance.state
     for at, notice in enumerate(member.mailbox):
         if (sign := _sign_of(member, notice, state)) is not None:

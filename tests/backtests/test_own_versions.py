@@ -22,7 +22,8 @@ def test_random_models_with_called_processes(seed):
 
 
 @pytest.mark.parametrize(
-    ("kind", "seed"), [*((Walk, it) for it in (0, 139, 271, 327)), *((FamilyWalk, it) for it in (1, 83, 362))]
+    ("kind", "seed"),
+    [*((Walk, it) for it in (0, 139, 271, 327)), *((FamilyWalk, it) for it in (1, 83, 362, 2364))],
 )
 def test_the_evidence_walk(memory, kind, seed):
     """The long run found a fault with each of the high seeds."""

@@ -291,7 +291,8 @@ class _Replay:
 
 def _wake(member: Member, found: Input) -> bool:
     run, events = member.run, found.details["events"]
-    if found.details.get("expects") and family.awaits_notice(member):
+    may_be_by_hand = events[0][0] == event_types.INSTANCE_RESUMED
+    if found.details.get("expects") and not may_be_by_hand and family.awaits_notice(member):
         member.family.has_strayed = True
     queued = len(run.inbox)
     family.deliver(member, family.due_with(member, events))

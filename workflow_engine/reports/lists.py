@@ -73,8 +73,8 @@ def find(grouping: Grouping, value: str | None, figure: str, names: Names, runni
         if kind == cases.PATH:
             return Found("Instances that took this path", ended.filter(path=_whole(detail, 16)))
         if kind in _OF_STEPS:
-            is_theirs = value is not None and grouping.dimension(value) in keys.PEOPLE
-            mark = cases.mark(figure, grouping.by, value) if is_theirs else cases.mark(figure)
+            row = (grouping.by, value) if value and grouping.dimension(value) in keys.PEOPLE else ()
+            mark = cases.mark(figure, *row)
             title = _OF_STEPS[kind].format(names.label(detail) if detail else "a user task")
             return Found(title, ended.filter(contains("marks", mark)))
     raise InvalidInput("A report has no such figure. Follow the link of one of its figures.")

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from itertools import chain
 from typing import Any, Self
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.lookups import IsNull
 
 from workflow_engine.reports import cases, keys, totals
 from workflow_engine.reports.cases import Case
@@ -99,7 +100,8 @@ class Period:
     def is_member(self, dimension: str, among: Iterable[str]) -> Q:
         """A condition on cases, which costs one look into an index for each key."""
         own = self.members(dimension).filter(ended_on=OuterRef("ended_on"), serial=OuterRef("serial"))
-        return Q(Exists(own.filter(key__in=list(among))))
+        # PostgreSQL would turn EXISTS into a join, and read all members to find the first ten.
+        return Q(IsNull(Subquery(own.filter(key__in=list(among)).values("serial")[:1]), False))
 
     def cases(self) -> QuerySet[ReportCase]:
         return ReportCase.objects.filter(definition_id=self.process)

@@ -38,7 +38,7 @@ from workflow_engine.forms import scalars, showing
 from workflow_engine.queries import backtests, progress
 from workflow_engine.queries.inbox import reader, selection
 from workflow_engine.queries.instance import records
-from workflow_engine.reports import allotment, groupings, reporting
+from workflow_engine.reports import groupings, quotas, reporting
 from workflow_engine.reports.instances import LONGEST_VALUE
 from workflow_engine.reports.selection import MOST_YEARS
 from workflow_engine.runtime import arguments
@@ -158,9 +158,9 @@ FIGURES = {
     "years in a period": [MOST_YEARS],
     "ended instances, and": [reporting.MOST_EXACT, reporting.MOST_EXACT_VISITS],
     "paths and slowest": [reporting.MOST_PATHS, reporting.MOST_SLOWEST],
-    "values of a variable": [allotment.MOST_VALUES, groupings.COMMONEST],
+    "values of a variable": [quotas.MOST_VALUES, groupings.COMMONEST],
     "stored size of a value": [LONGEST_VALUE],
-    "variables of a process that": [allotment.MOST_VARIABLES],
+    "variables of a process that": [quotas.MOST_VARIABLES],
     "variables that a report": [reporting.MOST_GROUPINGS],
     "saved reports": [saved_reports.MAX_SAVED, saved_reports.MAX_NAME],
     "absences": [absences.MAX_ABSENCES],

@@ -11,7 +11,7 @@ import pytest
 
 from tests.reports.ledger import GROUPS, Office, listed, use_clock
 from workflow_engine.queries import reports
-from workflow_engine.reports import allotment, reporting, upkeep
+from workflow_engine.reports import quotas, reporting, upkeep
 
 ZONE = "Pacific/Chatham"
 SEEDS = range(int(os.environ.get("REPORT_SEEDS", "1")))
@@ -163,8 +163,8 @@ def office(database, monkeypatch, settings, request):
     """Half a year of claims, counted now and then, of which the oldest are purged."""
     settings.TIME_ZONE = ZONE
     use_clock(database, monkeypatch)
-    monkeypatch.setattr(allotment, "MOST_TIMED_PATHS", 2)
-    monkeypatch.setattr(allotment, "MOST_VALUES", 8)
+    monkeypatch.setattr(quotas, "MOST_TIMED_PATHS", 2)
+    monkeypatch.setattr(quotas, "MOST_VALUES", 8)
     office = Office(database, request.param)
     fates = {3: "terminate", 9: "fail", 12: "running", 20: "terminate"}
     for number in range(26):

@@ -8,7 +8,7 @@ import pytest
 from tests.reports.ledger import listed, report, use_clock
 from workflow_engine import InvalidInput, NotFound
 from workflow_engine.queries import reports
-from workflow_engine.reports import allotment, durations, groupings, reporting
+from workflow_engine.reports import durations, groupings, quotas, reporting
 
 WAIT = "{id: p, nodes: [{id: ask, kind: user_task}]}"
 
@@ -76,7 +76,7 @@ def test_values_share_a_row_only_if_they_are_equal(run):
 
 @pytest.fixture
 def little_room(monkeypatch):
-    monkeypatch.setattr(allotment, "MOST_VALUES", 3)
+    monkeypatch.setattr(quotas, "MOST_VALUES", 3)
     monkeypatch.setattr(groupings, "MOST_VALUES", 3)
     monkeypatch.setattr(groupings, "COMMONEST", 2)
 
@@ -84,7 +84,7 @@ def little_room(monkeypatch):
 @pytest.mark.parametrize(("most_exact", "most_variables"), [(100, 50), (0, 50), (0, 0)])
 def test_of_many_values_the_commonest_have_rows(run, little_room, monkeypatch, most_exact, most_variables):
     monkeypatch.setattr(reporting, "MOST_EXACT", most_exact)
-    monkeypatch.setattr(allotment, "MOST_VARIABLES", most_variables)
+    monkeypatch.setattr(quotas, "MOST_VARIABLES", most_variables)
     run([*"abcdeebe", None])
     assert rows() == {"e": [4, 5, 7], "b": [1, 6], "Others": [0, 2, 3], "No value": [8]}
     assert report("p", by="variable:x", value="d").figures.ended.number == 1

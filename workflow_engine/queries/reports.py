@@ -64,7 +64,7 @@ def report(user: Any, selected: Selection) -> Report:
     """Raises `NotFound` if the process is unknown or hidden."""
     _check(user, selected)
     is_current = upkeep.catch_up()
-    with upkeep.unchanging():
+    with upkeep.snapshot():
         return Reporter(selected, _running(user, selected)).report(catching_up=not is_current)
 
 

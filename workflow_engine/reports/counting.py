@@ -16,8 +16,8 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from workflow_engine.reports import cases, instances, keys, totals
-from workflow_engine.reports.allotment import Allotment
 from workflow_engine.reports.cases import Case
+from workflow_engine.reports.quotas import Quotas
 from workflow_engine.reports.totals import COUNT, Cell
 from workflow_engine.store import models
 from workflow_engine.store.chunks import in_chunks
@@ -35,7 +35,7 @@ class Change:
     def __init__(self, old: Sequence[Case], new: Sequence[Case], paths: instances.Paths) -> None:
         zone = timezone.get_default_timezone()
         new = [case.dated(zone) for case in new]
-        self._allotment = Allotment(old, new, paths)
+        self._quotas = Quotas(old, new, paths)
         before, after = _members(old), _members(new)
         emptied, filled = _totals(old, new)
         self._statements = [
@@ -56,7 +56,7 @@ class Change:
 
     def save(self) -> None:
         sql.write(self._statements)
-        self._allotment.save()
+        self._quotas.save()
 
 
 def of_instances(serials: Collection[int], *, purging: bool = False) -> Change:
@@ -143,7 +143,7 @@ def _totals(old: Iterable[Case], new: Iterable[Case]) -> tuple[list[_Place], lis
     present: dict[tuple[Any, ...], bytes] = {}
     for some in in_chunks(list(changes)):
         found = sql.query(
-            f"SELECT {','.join(f't.{it}' for it in _TOTAL)},t.data FROM (VALUES {_marks(some)}) v "
+            f"SELECT {','.join(f't.{it}' for it in _TOTAL)},t.data FROM (VALUES {_placeholders(some)}) v "
             f"CROSS JOIN interlock_reporttotal t WHERE {_same('t', _TOTAL)}",
             [value for place in some for value in place],
         )
@@ -153,16 +153,15 @@ def _totals(old: Iterable[Case], new: Iterable[Case]) -> tuple[list[_Place], lis
         place: totals.changed(present.get(place), zip(map(cell_of, it), it.values(), strict=True))
         for place, it in sorted(changes.items())
     }
-    return [it for it, data in results.items() if not data], [
-        (*it, data) for it, data in results.items() if data
-    ]
+    emptied = [place for place, data in results.items() if not data]
+    return emptied, [(*place, data) for place, data in results.items() if data]
 
 
 def _same(table: str, columns: Sequence[str]) -> str:
     return " AND ".join(f"{table}.{column}=v.column{number}" for number, column in enumerate(columns, 1))
 
 
-def _marks(rows: Sequence[Sequence[Any]]) -> str:
+def _placeholders(rows: Sequence[Sequence[Any]]) -> str:
     return ",".join([f"({sql.marks(rows[0])})"] * len(rows))
 
 
@@ -171,8 +170,8 @@ def _insert(
 ) -> list[sql.Statement]:
     text = f"INSERT INTO {table} ({','.join(columns)}) VALUES {{}}{rest}"
     if not sql.is_postgres():
-        return [(text.format(_marks([columns])), rows)]
-    return [(text.format(_marks(some)), [list(chain.from_iterable(some))]) for some in in_chunks(rows)]
+        return [(text.format(_placeholders([columns])), rows)]
+    return [(text.format(_placeholders(some)), [list(chain(*some))]) for some in in_chunks(rows)]
 
 
 def _delete(table: str, columns: Sequence[str], rows: Collection[Sequence[Any]]) -> list[sql.Statement]:

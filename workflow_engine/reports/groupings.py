@@ -9,8 +9,8 @@ from django.db.models.lookups import GreaterThan
 from pydantic_core import to_json
 
 from workflow_engine.reports import keys
-from workflow_engine.reports.allotment import MOST_VALUES
 from workflow_engine.reports.cases import Case
+from workflow_engine.reports.quotas import MOST_VALUES
 from workflow_engine.reports.selection import VARIABLE, Selection
 from workflow_engine.reports.timelines import Period, Timeline
 from workflow_engine.store.models import ReportCase, ReportMember, ReportVariable
@@ -57,7 +57,7 @@ class Grouping:
         return ReportCase.objects.filter(serial__in=members.values("serial"))
 
     def cases(self, key: str | None) -> QuerySet[ReportCase]:
-        """The row's cases, for a list to narrow to the period. A few are looked up; many are soon met."""
+        """The row's cases, for a list to narrow to the period. Only those of a small row are looked up."""
         if key is not None and self._is_rare(key):
             return ReportCase.objects.filter(serial__in=self._members(key).values("serial"))
         return self.period.cases().filter(self.where(key))

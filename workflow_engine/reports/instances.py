@@ -18,7 +18,7 @@ from workflow_engine.errors import WorkflowError
 from workflow_engine.reports import cases, keys
 from workflow_engine.reports.cases import Case, microseconds
 from workflow_engine.reports.selection import GROUP, PERSON, VARIABLE
-from workflow_engine.reports.visits import Items, Journey, group_keys
+from workflow_engine.reports.visits import Items, VisitReader, group_keys
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.store import history, models
 from workflow_engine.store.database import histories, sizes, sql
@@ -43,7 +43,7 @@ def read(rows: Sequence[models.Instance], earlier: Mapping[int, Case]) -> tuple[
     paths: Paths = {}
     for serial, transitions in groupby(histories.rows_of(ended), itemgetter(0)):
         try:
-            _add_journey(found[serial], instances[serial], transitions, paths)
+            _add_history(found[serial], instances[serial], transitions, paths)
         except (WorkflowError, LookupError, TypeError, ValueError, AttributeError):
             # One damaged instance must stop neither the reports nor a purge.
             logger.exception("The reports cannot read the steps of instance '%s'", instances[serial].id)
@@ -117,19 +117,19 @@ def _add_people_so_far(running: Mapping[int, Case], earlier: Mapping[int, Case])
         case.people = {by: sorted(names) for by, names in people[serial].items()}
 
 
-def _add_journey(case: Case, instance: records.Instance, rows: Iterable[histories.Row], paths: Paths) -> None:
+def _add_history(case: Case, instance: records.Instance, rows: Iterable[histories.Row], paths: Paths) -> None:
     graph_of = partial(durable_context().catalog.graph_of, instance)
-    journey = Journey(graph_of(), graph_of)
+    reader = VisitReader(graph_of(), graph_of)
     for row in rows:
-        journey.add(histories.entry_in(row))
-    case.visits = journey.visits(partial(_items, case.serial))
+        reader.add(histories.entry_in(row))
+    case.visits = reader.visits(partial(_items, case.serial))
     case.people = {
         GROUP: sorted({group for visit in case.visits for group in visit.groups}),
         PERSON: sorted({visit.person for visit in case.visits if visit.person}),
     }
-    case.outcome = outcome_of(instance, journey.end_event())
+    case.outcome = outcome_of(instance, reader.end_event())
     if case.cycle_time is not None:
-        nodes, flows, identity = journey.path()
+        nodes, flows, identity = reader.path()
         case.path = keys.digest(case.process, identity)
         paths.setdefault((case.path, case.version), (nodes, flows))
 

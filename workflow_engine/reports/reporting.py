@@ -9,7 +9,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from workflow_engine.definition.model import Kind
-from workflow_engine.reports import cases, durations, figures, keys, lists, results
+from workflow_engine.reports import cases, figures, keys, lists, results
 from workflow_engine.reports.groupings import FEW_CASES, grouping_of
 from workflow_engine.reports.names import Names
 from workflow_engine.reports.selection import GROUP, PERSON, VARIABLE, VERSION, Selection
@@ -24,7 +24,7 @@ MOST_EXACT_VISITS = 500_000
 MOST_PATHS = 10
 MOST_SLOWEST = 10
 MOST_GROUPINGS = 500
-_TOLD = STEPS - {Kind.EVENT_BASED_GATEWAY} | {Kind.BOUNDARY, Kind.END}
+_NAMED_IN_PATHS = STEPS - {Kind.EVENT_BASED_GATEWAY} | {Kind.BOUNDARY, Kind.END}
 
 
 class Reporter:
@@ -129,8 +129,10 @@ class Reporter:
                 whole.exact[name] = [time or 0 for time in times]
             count, duration = figures.count(whole, name), figures.durations_of(whole, name)
             assert duration
-            told = [it for it in path.nodes if (node := self._names.node(it)) and node.kind in _TOLD]
-            labels, share = list(map(self._names.label, told)), count.number / whole.counts[cases.COMPLETED]
+            named = [
+                it for it in path.nodes if (node := self._names.node(it)) and node.kind in _NAMED_IN_PATHS
+            ]
+            labels, share = list(map(self._names.label, named)), count.number / whole.counts[cases.COMPLETED]
             version = path.newest_version
             found.append(
                 results.Path(f"{path.id:x}", version, path.nodes, path.flows, labels, count, share, duration)
@@ -138,14 +140,13 @@ class Reporter:
         return found
 
     def _slowest(self) -> list[results.Case]:
-        if not (longest := self._whole.binned.get(cases.CYCLE_TIME)):
+        if (limit := self._whole.upper_bound(cases.CYCLE_TIME)) is None:
             return []
         if self._whole.counts[cases.ENDED] - self._whole.counts[cases.PURGED] <= MOST_EXACT // 10:
             rows = self._grouping.ended(self._value).filter(cycle_time__isnull=False)
         else:
-            # It walks the index of cycle times, from the longest. The sum rules out the index of days.
+            # It walks the index of cycle times, from the longest. `+ 0` rules out the index of days.
             rows = self._period.cases().alias(day=F("ended_on") + 0).filter(self._grouping.where(self._value))
-            limit = durations.FLOORS[(longest.bit_length() - 1) // 32 + 1]
             rows = rows.filter(day__range=self._period.days, cycle_time__lt=limit)
         found = rows.filter(purged=False).defer("data", "marks").order_by(*lists.BY_CYCLE_TIME)
         return lists.described(list(found[:MOST_SLOWEST]), self._names)

@@ -36,7 +36,7 @@ class Totals:
         self.counts: defaultdict[str, int] = defaultdict(int)
         self.binned: defaultdict[str, int] = defaultdict(int)
         self.exact: defaultdict[str, list[int]] = defaultdict(list)
-        """The very durations of a series, where they have been read. They take the place of its bins."""
+        """The exact durations of a series, if they have been read. They take the place of its bins."""
 
     @classmethod
     def of(cls, parts: Iterable["Totals"]) -> "Totals":
@@ -81,8 +81,13 @@ class Totals:
         if not (bins := self.binned.get(name)):
             return None
         first, packed = _trimmed(0, bins.to_bytes(-(-bins.bit_length() // (_BYTES * 8)) * _BYTES, "little"))
-        # Only nothing at all is in the first bin, so that much is known exactly.
+        # The first bin holds only durations of zero, so a series that has no other bin is exact.
         return Distribution(_numbers(packed), MIDDLES[first:], FLOORS[first:], bins < 2 ** (_BYTES * 8))
+
+    def upper_bound(self, name: str) -> int | None:
+        """A duration that is longer than all of a series, unless that is empty."""
+        bins = self.binned.get(name)
+        return FLOORS[(bins.bit_length() - 1) // (_BYTES * 8) + 1] if bins else None
 
     def under(self, prefix: str) -> Iterator[tuple[str, int]]:
         """Yields the counts whose names have this prefix, without it."""

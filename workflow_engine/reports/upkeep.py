@@ -17,13 +17,13 @@ from workflow_engine.store.models import History, ReportPosition
 
 STEP = 500
 """Transitions in one commit."""
-PATIENCE = 2.0
+CATCH_UP_SECONDS = 2.0
 """Seconds for which a report goes on counting before it answers."""
 
 
 def connect() -> None:
     extensions = durable_context().extensions
-    extensions.add_background_task(Background())
+    extensions.add_background_task(BackgroundUpkeep())
     extensions.add_feed_reader(count_late_rows)
     extensions.add_purge_listener(before_purge)
 
@@ -37,7 +37,7 @@ def step(limit: int = STEP) -> bool:
     if durable_context().store.restores.pending():
         return False
     _create_position()
-    with unchanging():
+    with snapshot():
         position, zone = ReportPosition.objects.get(), timezone.get_default_timezone_name()
         cursor, redated = position.cursor, position.redated if position.time_zone == zone else 0
         if redated is None:
@@ -57,8 +57,8 @@ def step(limit: int = STEP) -> bool:
 
 
 def catch_up() -> bool:
-    """Counts for a short while, so that reports are right without a worker. Returns if that was enough."""
-    until = time.monotonic() + PATIENCE
+    """Counts for a short while, so that reports need no worker. Returns whether that was enough."""
+    until = time.monotonic() + CATCH_UP_SECONDS
     with suppress(OperationalError):  # a database that is locked for writing can still be read
         while step():
             if time.monotonic() > until:
@@ -83,8 +83,8 @@ def count_late_rows() -> None:
 
 
 @contextmanager
-def unchanging() -> Iterator[None]:
-    """Has all reads see the reports' tables as of one moment. It holds up no write of the engine."""
+def snapshot() -> Iterator[None]:
+    """All reads inside it see the reports' tables as of one moment. It delays no write of the engine."""
     if connection.in_atomic_block:
         # It is too late to ask PostgreSQL for a snapshot. On SQLite this locks nothing, and need not.
         list(ReportPosition.objects.select_for_update())
@@ -101,7 +101,7 @@ def unchanging() -> Iterator[None]:
             connection.connection.commit()
 
 
-class Background(Resting):
+class BackgroundUpkeep(Resting):
     """A worker's task. While the engine has work it takes a twentieth of the time, and else up to a half."""
 
     IDLE_SECONDS = 5.0
@@ -111,10 +111,8 @@ class Background(Resting):
         self._newest: int | None = None
 
     def rest_per_step(self) -> float:
-        before, self._newest = (
-            self._newest,
-            History.objects.order_by("-id").values_list("id", flat=True).first(),
-        )
+        before = self._newest
+        self._newest = History.objects.order_by("-id").values_list("id", flat=True).first()
         return 1 if self._newest == before else 19
 
 

@@ -1,4 +1,4 @@
-"""Works out from an ended instance's history what was done at each step, and which way the instance went."""
+"""Works out from an ended instance's history what was done at each step, and which path it took."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -27,7 +27,7 @@ Items = Mapping[int, Mapping[str, str]]
 """For a token that made an attempt: the key of its item in each multi-instance activity around it."""
 
 
-class Way(NamedTuple):
+class Path(NamedTuple):
     nodes: list[str]
     """In the order in which they were first reached."""
     flows: list[str]
@@ -57,7 +57,7 @@ class _Token:
     person: str | None = None
 
 
-class Journey:
+class VisitReader:
     """Takes an instance's transitions in order. A node is called what its last migration calls it."""
 
     def __init__(self, graph: Graph, graph_of: Callable[[int], Graph]) -> None:
@@ -95,27 +95,30 @@ class Journey:
             and (node := self._node(token.node))
             and node.kind in STEPS
         ]
-        things = [(token.node, *self._items_of(token)) for _, token, _ in steps]
-        is_repeated = len(set(things)) < len(things) or any(it.role == Role.IN_PLACE for _, it, _ in steps)
-        if is_repeated and any(thing[1:] for thing in things):
+        # A step is rework if its subject, which is its node and its items, has been done before.
+        subjects = [(token.node, *self._items_of(token)) for _, token, _ in steps]
+        is_repeated = len(set(subjects)) < len(subjects) or any(
+            it.role == Role.IN_PLACE for _, it, _ in steps
+        )
+        if is_repeated and any(subject[1:] for subject in subjects):
             # History has only positions, and a second round may have other items at the same positions.
             items = read_items()
             self._name_items(items)
-            things = [
+            subjects = [
                 (token.node, *(sorted(items[id_].items()) if id_ in items else self._items_of(token)))
                 for id_, token, _ in steps
             ]
         seen, found = set(), []
-        for (_, token, node), thing in zip(steps, things, strict=True):
-            found.append(_visit(token, node, int(thing in seen)))
-            seen.add(thing)
+        for (_, token, node), subject in zip(steps, subjects, strict=True):
+            found.append(_visit(token, node, int(subject in seen)))
+            seen.add(subject)
         return found
 
-    def path(self) -> Way:
+    def path(self) -> Path:
         reached = dict.fromkeys(token.node for token in self._tokens.values() if token.role != Role.UNDO)
         nodes, drawn = [node for node in reached if self._node(node)], _flows_of(self._graphs[0])
         flows = self._earlier_flows | {drawn[id_] for id_ in self._flows & drawn.keys()}
-        return Way(
+        return Path(
             nodes, [id_ for id_, flow in drawn.items() if flow in flows], [sorted(nodes), sorted(flows)]
         )
 

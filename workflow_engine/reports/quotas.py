@@ -21,8 +21,8 @@ MOST_TIMED_PATHS = 30
 """Of those that a version was the first to take."""
 
 
-class Allotment:
-    """Notes in the new cases where they are totalled."""
+class Quotas:
+    """Frees the old cases' places, and notes in each new case under which keys it is totalled."""
 
     def __init__(self, old: Sequence[Case], new: Sequence[Case], paths: Paths) -> None:
         ids = {keys.dimension_id(case.process, by) for case in (*old, *new) for by in case.values}
@@ -34,9 +34,9 @@ class Allotment:
         for case in old:
             self._release(case)
         for case in new:
-            self._allot_values(case)
+            self._assign_values(case)
             if case.path is not None and (drawn := paths.get((case.path, case.version))):
-                self._allot_path(case, case.path, *drawn)
+                self._assign_path(case, case.path, *drawn)
         for variable in self._variables.values():
             variable.cases = {key: number for key, number in variable.cases.items() if number}
 
@@ -59,7 +59,7 @@ class Allotment:
             if by.startswith(VARIABLE) and by not in case.totalled_as:
                 self._variables[keys.dimension_id(case.process, by)].cases[key] -= 1
 
-    def _allot_values(self, case: Case) -> None:
+    def _assign_values(self, case: Case) -> None:
         case.totalled_as = {}
         for by, key in case.values.items():
             if not by.startswith(VARIABLE):
@@ -84,7 +84,7 @@ class Allotment:
             self._variables[id_] = ReportVariable(id_, process, name, self._take_room(process, None))
         return self._variables[id_]
 
-    def _allot_path(self, case: Case, id_: int, nodes: list[str], flows: list[str]) -> None:
+    def _assign_path(self, case: Case, id_: int, nodes: list[str], flows: list[str]) -> None:
         if id_ not in self._paths:
             is_timed = self._take_room(case.process, case.version)
             self._paths[id_] = ReportPath(id_, case.process, case.version, 0, is_timed, nodes, flows)

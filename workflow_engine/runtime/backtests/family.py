@@ -34,6 +34,7 @@ _DOUBTS = {
     DoubtStatus.FAILED: event_types.CALL_SETTLED,
 }
 _OF_DOUBTS = (*_DOUBTS.values(), event_types.CALL_WAIVED)
+_FREEING = (event_types.ACTIVITY_UNBLOCKED, event_types.INSTANCE_COMPLETED)
 _LEADS_TO = {command: TRANSITIONS[command].target for command in _SIGNS}
 
 
@@ -165,12 +166,22 @@ def due_with(member: Member, events: Sequence[RawEvent]) -> int:
     shown.update(event[2] for event in events if event[0] not in _OF_DOUBTS)
     state = member.run.instance.state
     for at, notice in enumerate(member.mailbox):
+        if notice.command == "child_released" and _is_freed_next(member):
+            return at
         if (sign := _sign_of(member, notice, state)) is not None:
             if not shown[sign]:
                 return at
             shown[sign] -= 1
             state = _LEADS_TO.get(notice.command, state)
     return len(member.mailbox)
+
+
+def _is_freed_next(member: Member) -> bool:
+    """A notice that a called instance has settled everything shows only in the token that it frees."""
+    following = member.coming[0] if member.coming else None
+    return bool(
+        following and following.kind is InputKind.WAKE and following.details["events"][0][0] in _FREEING
+    )
 
 
 def awaits_notice(member: Member) -> bool:

@@ -74,7 +74,12 @@ class Replayer:
 def _doings(courses: Mapping[str, Course]) -> dict[str, object]:
     return {
         id_: (
-            [(kind, node, data.get("edge")) for kind, node, _, data in it.events if kind in _PATH],
+            [
+                (entry.at, kind, node, data.get("edge"))
+                for entry in it.history
+                for kind, node, _, data in entry.events
+                if kind in _PATH
+            ],
             it.variables,
             it.instance.state,
         )

@@ -11,7 +11,7 @@ from tests.core import random_runs
 from tests.event_logs.conftest import traces_in
 from tests.stored.test_formats import read
 
-SEEDS = range(int(os.environ.get("INTERLOCK_EVENT_LOG_SEEDS", "1")))
+SEEDS = range(int(os.environ.get("INTERLOCK_SEEDS", "1")))
 LIFECYCLE = re.compile(
     r"(schedule (assign (reassign )*)?)?"
     r"(withdraw |manualskip |pi_abort |(start )?complete |start (\w+_abort )?)?"

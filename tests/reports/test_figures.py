@@ -14,7 +14,7 @@ from workflow_engine.queries import reports
 from workflow_engine.reports import quotas, reporting, upkeep
 
 ZONE = "Pacific/Chatham"
-SEEDS = range(int(os.environ.get("REPORT_SEEDS", "1")))
+SEEDS = range(int(os.environ.get("INTERLOCK_SEEDS", "1")))
 
 
 def day_of(moment):

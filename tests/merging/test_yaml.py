@@ -200,3 +200,24 @@ def test_two_positions_for_one_shape_clash():
     [clash] = merge_yaml(base, ours, theirs).clashes
     settled = merge_yaml(base, ours, theirs, {clash.id: "theirs"})
     assert (settled.text, settled.clashes) == (theirs, ())
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["due: %s", "due: 9d, remind: [%s]", "due: 9d, escalate: {groups: [g], after: %s}", "timer: %s"],
+)
+def test_times_that_are_stated_in_different_ways_are_not_mixed(setting):
+    def process(time):
+        kind = "catch" if "timer" in setting else "user_task"
+        return f"id: p\nnodes: [{{id: t, kind: {kind}, {setting % time}}}]\n"
+
+    def node(text):
+        return read_definition(text).graph.nodes["t"]
+
+    days, hours = "{working_days: 2, calendar: DE}", "{working_hours: 2, calendar: DE}"
+    for times in (("1d", "2d", days), ("1d", days, hours)):
+        base, ours, theirs = map(process, times)
+        merge = merge_yaml(base, ours, theirs)
+        [clash] = merge.clashes
+        assert node(merge.text) == node(ours)
+        assert node(merge_yaml(base, ours, theirs, {clash.id: "theirs"}).text) == node(theirs)

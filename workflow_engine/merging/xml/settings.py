@@ -15,8 +15,9 @@ _ORDERED = ("interlock:field", "zeebe:input", "zeebe:output", "dmn:formalParamet
 """Parts whose order a user sees, or a run depends on."""
 _POSITIONAL = ("dmn:list", "dmn:relation")
 """Boxes whose cells are known by their places alone, so that two edits cannot be told apart."""
-_INDIVISIBLE = (COMMENT, "interlock:target", *_POSITIONAL)
-"""Parts that are one value. A duration from one side and working time from the other make no target."""
+_TIMED = schema.tags("interlock", "due remind escalate target") | {"bpmn:timerEventDefinition"}
+_LENGTHS = {"before", "after", "within", "workingDays", "workingHours", "child"}
+"""The ways in which such a part states its time."""
 _LARGE = ("dmn:decision", "dmn:decisionTable")
 """Quicker to go through than to compare, since most of their parts are untouched."""
 
@@ -64,8 +65,8 @@ class Settings:
             return ours
         is_mixed = (ours.text or theirs.text) and (ours.children or theirs.children)
         has_markup = ours.has_markup_in_text or theirs.has_markup_in_text
-        is_one_value = is_mixed or has_markup or ours.tag in _INDIVISIBLE
-        if place.path and (is_one_value or ours.tag != theirs.tag):
+        is_one_value = is_mixed or has_markup or ours.tag in (COMMENT, *_POSITIONAL)
+        if place.path and (is_one_value or ours.tag != theirs.tag or _are_rival_times(base, ours, theirs)):
             return self.whole(place, base, ours, theirs) or ours
         if place.path and base and base.tag != ours.tag:
             base = None
@@ -163,7 +164,7 @@ class Settings:
         if ours and theirs:
             merged = self.merge(place, base, ours, theirs)
             return None if is_void(merged) and not is_void(ours) and not merged.children else merged
-        if base and present.tag in schema.HOLDERS:
+        if base and base.tag == present.tag and base.tag in schema.HOLDERS:
             empty = present.changed(attributes={}, content=((), ""))
             merged = self.merge(place, base, ours or empty, theirs or empty)
             return None if is_void(merged) else merged
@@ -182,6 +183,20 @@ def ordered(place: Place, label: str, names: dict[Hashable, str], *sides: list[H
         order, _ = merge_order(base, ours, theirs, place.ask(label, shown, (our, their)))
     placed = set(order)
     return order + [key for key in names if key not in placed]
+
+
+def _are_rival_times(base: Node | None, ours: Node, theirs: Node) -> bool:
+    """Whether both have changed a time, and state it in different ways. No mixture of those is a time."""
+    if ours.tag not in _TIMED:
+        return False
+    before, our, their = (_time_of(it) if it else {} for it in (base, ours, theirs))
+    return before not in (our, their) and our.keys() & _LENGTHS != their.keys() & _LENGTHS
+
+
+def _time_of(part: Node) -> dict[str, object]:
+    found: dict[str, object] = {name.removeprefix("interlock:"): it for name, it in settings(part).items()}
+    found |= {"child": meaning(it) for it in part.children if isinstance(it, Node) and it.tag != COMMENT}
+    return {name: found[name] for name in found.keys() & {*_LENGTHS, "calendar", "zone"}}
 
 
 def _node(child: Node | str | None) -> Node | None:

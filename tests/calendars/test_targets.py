@@ -88,6 +88,20 @@ def test_it_counts_from_the_start_and_sees_messages_listeners_and_a_callers_inpu
     assert times(engine.instance(engine.context.store.instances.ids()[-1]))[1] == at(5, 12)
 
 
+def test_it_sees_what_the_start_event_maps(world):
+    source = """
+    id: m
+    target: =if urgent then "4h" else "2d"
+    nodes: [{id: s, kind: start, message: go, outputs: {urgent: =priority > 1}}]
+    """
+    world.deploy(source)
+    world.engine.send_message("go", variables={"priority": 2})
+    world.work()
+    instance = world.engine.instance(world.engine.context.store.instances.ids()[-1])
+    assert [it.data for it in instance.events() if "target" in it.type] == [{"at": at(4, 14).isoformat()}]
+    assert [it.message for it in findings(source) if "'target'" in it.message] == []
+
+
 def test_a_migration_counts_a_changed_target_from_the_start(world):
     instance = world.start(process("=x"), x="1d")
     instance.set_variables({"x": "2d"})

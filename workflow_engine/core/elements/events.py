@@ -7,9 +7,17 @@ from typing import Any
 from workflow_engine.core.elements import compensation
 from workflow_engine.core.flow import propagation, subscriptions, tokens, triggers
 from workflow_engine.core.flow.element import Element
-from workflow_engine.core.state import event_types, idempotency_keys, mappings, outbox, steps, variables
+from workflow_engine.core.state import (
+    event_types,
+    idempotency_keys,
+    mappings,
+    outbox,
+    steps,
+    targets,
+    variables,
+)
 from workflow_engine.core.state.expressions import Context, as_key, check_names
-from workflow_engine.core.state.records import Activity, Role, Wait
+from workflow_engine.core.state.records import ROOT, Activity, Role, Wait
 from workflow_engine.core.state.run import Run, step
 from workflow_engine.definition.model import EventDefinition, EventType, Kind, Node
 from workflow_engine.definition.templates import is_expression
@@ -32,7 +40,10 @@ class CatchEvent(Element):
             if node.keep_result and "escalation" in trigger:
                 extra = {"escalation": trigger["escalation"]}
             given = mappings.local_inputs(run, activity, node.outputs)
-            tokens.complete(run, activity, tokens.outputs_of(run, activity, payload, extra, given))
+            tokens.finish(run, activity, tokens.outputs_of(run, activity, payload, extra, given))
+            if node.kind is Kind.START and activity.parent == ROOT and targets.awaits_start_event(run.graph):
+                targets.fix(run)
+            steps.run_now(run, tokens.leave, activity)
         else:
             subscriptions.wait_for(run, activity)
 

@@ -121,7 +121,7 @@ class Process(Scope):
             _set_business_key(run, activity)
         finally:  # the target may read the key, but does not wait for an incident's repair
             if run.graph.process.target:
-                targets.fix(run)
+                (targets.work_out if targets.awaits_start_event(run.graph) else targets.fix)(run)
         super().begin(run, activity)
 
     def entry_nodes(self, run: Run, activity: Activity) -> list[Node]:

@@ -11,6 +11,7 @@ from workflow_engine.core.state import event_types, times
 from workflow_engine.core.state.expressions import Context, without_remedy
 from workflow_engine.core.state.records import ROOT
 from workflow_engine.core.state.run import Run, Stuck
+from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import WorkingTime
 from workflow_engine.errors import InvalidInput
 from workflow_engine.text import shortened
@@ -72,6 +73,11 @@ def fix(run: Run) -> None:
         run.emit(event_types.TARGET_UNKNOWN, error=instance.target_error)
     else:
         run.emit(event_types.TARGET_SET, at=instance.target_at and instance.target_at.isoformat())
+
+
+def awaits_start_event(graph: Graph) -> bool:
+    """Whether it is fixed only after the start event, whose outputs it may read."""
+    return bool(graph.process.target) and any(start.outputs for start in graph.start_events(TOP))
 
 
 def migrate(run: Run, before: str | WorkingTime | None) -> None:

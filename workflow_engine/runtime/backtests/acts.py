@@ -267,6 +267,8 @@ def _migrate(member: Member, act: Input) -> None:
         raise _Void
     run.emit(event_types.INSTANCE_MIGRATED, **recorded)
     migration.apply(run, new, mapping, details["after"])
+    if new is not details["graph"]:
+        member.family.result.migrated_at[member.id] = {token.node_id for token in run.activities.all()}
     instance.definition_version = (
         member.past.instance.definition_version if details["is_last"] else details["after"]
     )

@@ -71,7 +71,7 @@ class Differences:
         stops = [stop for it in called for stop in self.stops.get(it.instance.id, ())]
         return with_stop(found, stops[0]) if found and stops else found
 
-    def _between(self, recorded_id: str, replayed_id: str) -> Difference | None:
+    def _between(self, recorded_id: str, replayed_id: str, is_called: bool = False) -> Difference | None:
         recorded, replayed = self._before[recorded_id], self._after.get(replayed_id)
         stops = self.stops.get(replayed_id, [])
         if replayed is None or (stops and replayed.instance.started_at is None):
@@ -79,7 +79,10 @@ class Differences:
             return Wording(Facts(recorded), unstarted, stops).of_start()
         passed_over = _gateways_of_one(recorded.graph, replayed.graph)
         names = _differing_variables(recorded, replayed)
-        before, after = (facts_of(it, self._earlier(it), passed_over, names) for it in (recorded, replayed))
+        before, after = (
+            facts_of(it, self._earlier(it), passed_over, names, self._payloads(it, recorded, is_called))
+            for it in (recorded, replayed)
+        )
         wording = Wording(before, after, stops)
         pairs = list(_pairs(before, after))
         unequal = (pair for pair in pairs if not (pair[0] and pair[1] and _agree(pair[0], pair[1])))
@@ -102,11 +105,18 @@ class Differences:
         processes = [it.instance.definition_id if it else None for it in (recorded, replayed)]
         if processes[0] != processes[1]:
             return wording.of_callees(now, *processes)
-        if (found := self._between(was.detail, now.detail)) is None or found.process in self._drafted:
+        if (found := self._between(was.detail, now.detail, True)) is None or found.process in self._drafted:
             return found
         return in_call(wording.at(now.node, found.aspect, "", "", ""), found, self._before[was.detail])
 
+    def _payloads(self, course: Course, recorded: Course, is_called: bool) -> Mapping[int, Mapping[str, Any]]:
+        """What a called instance throws to its caller shows in what the caller makes of it."""
+        found = course.payloads or {} if recorded.payloads is not None else {}
+        return {at: it for at, it in found.items() if not (is_called and "code" in course.events[at][3])}
+
     def _earlier(self, course: Course) -> list[Graph]:
+        if course.began_on_graph:
+            return []
         migrations = (data for kind, _, _, data in course.events if kind == event_types.INSTANCE_MIGRATED)
         return [self._catalog.graph_of(course.instance, data["before"]) for data in migrations]
 

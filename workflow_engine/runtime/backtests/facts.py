@@ -3,7 +3,7 @@
 A fact has no time, no label and no id of a flow or a token, so those cannot differ.
 """
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any
@@ -11,7 +11,7 @@ from typing import Any
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import IncidentKind
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import Kind
+from workflow_engine.definition.model import EventType, Kind, Node
 from workflow_engine.runtime.backtests.records import Course
 from workflow_engine.runtime.backtests.values import same
 
@@ -33,12 +33,15 @@ class About(Enum):
     BEGINNING = auto()
     """A token began without a flow: at a start or a boundary event, as an iteration, and so on."""
     ITEMS = auto()
+    WAIT = auto()
+    """The value says what the step waits for: a person or an event."""
     INPUTS = auto()
     """The value is who was called, and with what."""
     CALL = auto()
     """It has no value of its own. `detail` is the id of the called instance."""
     DECISION = auto()
     MESSAGE = auto()
+    """The value is its kind, its name or code, its key and, if both sides have them, its values."""
     VARIABLE = auto()
     OUTPUT = auto()
     END = auto()
@@ -74,7 +77,11 @@ class Facts:
 
 
 def facts_of(
-    course: Course, earlier: Sequence[Graph], passed_over: Container[str], variables: Container[str]
+    course: Course,
+    earlier: Sequence[Graph],
+    passed_over: Container[str],
+    variables: Container[str],
+    payloads: Mapping[int, Mapping[str, Any]],
 ) -> Facts:
     """`earlier` are the graphs that it was migrated from. Only the writes of `variables` become facts.
 
@@ -105,6 +112,8 @@ def facts_of(
             places[token] = place = (*place, (node, data["index"])) if "index" in data else place
             if not came_from.get(token) and node not in passed_over:
                 add(About.BEGINNING, data.get("role"))
+            if awaited := _awaited_at(graph.nodes.get(node)):
+                add(About.WAIT, awaited)
             if node not in passed_over:
                 live[token], latest = (
                     Fact(About.END, node, place, [Ending.WAITING], len(facts), index, token),
@@ -146,8 +155,9 @@ def facts_of(
             add(About.OUTPUT, data["value"])
         elif kind == event_types.ACTIVITY_REPEATED:
             add(About.ITEMS, data["total"])
-        elif kind in (event_types.MESSAGE_SENT, event_types.SIGNAL_SENT):
-            add(About.MESSAGE, [kind.partition(".")[0], data["name"], data.get("key")])
+        elif kind in (event_types.MESSAGE_SENT, event_types.SIGNAL_SENT) or index in payloads:
+            name = data.get("name", data.get("code"))
+            add(About.MESSAGE, [kind.partition(".")[0], name, data.get("key"), payloads.get(index, {})])
         elif kind in (event_types.ACTIVITY_BLOCKED, event_types.ACTIVITY_UNBLOCKED) and token in live:
             live[token].value = [Ending.BLOCKED if kind == event_types.ACTIVITY_BLOCKED else Ending.WAITING]
         elif kind == event_types.INCIDENT_OPENED and node and data["kind"] in _OF_THE_MODEL:
@@ -169,3 +179,10 @@ def facts_of(
         waiting.rank = waiting.rank if waiting.value == [Ending.INCIDENT] else len(facts)
     facts += live.values()
     return found
+
+
+def _awaited_at(node: Node | None) -> str | None:
+    """A step may keep its id when it becomes one of another kind, as when an approval is automated."""
+    if node and node.kind in (Kind.CATCH, Kind.RECEIVE_TASK):
+        return "an event" if any(it.type is not EventType.LINK for it in node.events) else None
+    return "a person" if node and node.kind is Kind.USER_TASK else None

@@ -58,7 +58,10 @@ def outermost(family: Family, past: Past) -> Member:
 def called(caller: Member, spawn: Spawn) -> Member:
     family, parent, now = caller.family, caller.run.instance, caller.run.now
     if past := family.pasts.get(spawn.child_id):
-        graph = _graph(family, past, spawn.version_label)
+        own = caller.own.nodes.get(caller.run.calls[spawn.call].node_id)
+        is_unpinned = own is not None and own.process_version is not None and spawn.version_label is None
+        newest = family.versions.to_call(spawn.process, None) if is_unpinned else None
+        graph = newest or _graph(family, past, spawn.version_label)
     else:
         graph = family.versions.to_call(spawn.process, spawn.version_label) or caller.host.graph_of(
             spawn.process

@@ -103,7 +103,17 @@ class PastHost:
     def handler(self, name: str) -> _Traits | None:
         recorded = self._recorded()
         self._call = self._past.calls.get(recorded.id) if recorded else None
-        return _TRAITS[recorded.effect, recorded.inline] if recorded and self._call else None
+        return _TRAITS[self._effect(recorded), recorded.inline] if recorded and self._call else None
+
+    def _effect(self, recorded: Attempt) -> Effect:
+        """History has the effect of the call, not of its handler. So one that the draft sets is believed."""
+        node, own = (it.nodes.get(recorded.node_id) for it in (self.run.graph, self._past.graph))
+        is_draft = self.run.graph is self._versions.draft_of(self._past.instance.definition_id)
+        return (
+            node.effect
+            if is_draft and node and own and node.effect and node.effect != own.effect
+            else recorded.effect
+        )
 
     def is_paused(self, process: str, handler: str) -> bool:
         """An inline call whose time has not come waits as a job."""

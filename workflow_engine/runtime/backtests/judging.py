@@ -8,9 +8,9 @@ from workflow_engine.core.state import event_types
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import DefinitionError
-from workflow_engine.runtime.backtests import counting
+from workflow_engine.runtime.backtests import blind_spots, counting
 from workflow_engine.runtime.backtests.differences import Differences, first_difference, with_called
-from workflow_engine.runtime.backtests.outcomes import Outcome
+from workflow_engine.runtime.backtests.outcomes import Difference, Outcome
 from workflow_engine.runtime.backtests.records import Course, Recording, Replayed
 from workflow_engine.runtime.backtests.replaying import Replayer
 from workflow_engine.runtime.backtests.rules import RuleKeys
@@ -20,6 +20,9 @@ from workflow_engine.runtime.context import EngineContext
 HIDDEN = "It calls, or was called by, a process that you may not see."
 NOT_REPRODUCED = "Its own version does not reproduce its history, so a difference would prove nothing."
 CALLER_STOPPED = "The replay of its caller stops before it is called."
+MIGRATED = (
+    "It was migrated past a part that the draft edits, and history lacks the answers to go through that."
+)
 
 
 class Judge:
@@ -31,6 +34,7 @@ class Judge:
             raise DefinitionError(dict.fromkeys(errors))
         self.context, self.may_see = context, may_see
         self.replayer, self.own_replayer = Replayer(context, together), Replayer(context)
+        self.unheard = blind_spots.Unheard(context)
         self.graphs = {it.id: it.graph for it in together if isinstance(it, ProcessDefinition)}
         self.decisions = {it.id for it in together if isinstance(it, DecisionDefinition)}
         self.rule_keys = RuleKeys(context.decisions, draft) if isinstance(draft, DecisionDefinition) else None
@@ -90,7 +94,47 @@ class Family:
 
     @cached_property
     def replayed(self) -> Replayed:
-        return self._judge.replayer.replay(self.recording)
+        return self._replay[0]
+
+    @cached_property
+    def _replay(self) -> tuple[Replayed, str | None]:
+        """The replay, and why it would prove nothing if it showed no difference.
+
+        An instance that meets the draft only at its migration would miss the edits of earlier steps. So its
+        last version and the draft both run it from the start, and if they part, that is the replay.
+        """
+        judge, recording = self._judge, self.recording
+        replayed = judge.replayer.replay(recording)
+        if not blind_spots.edits_before_migration(recording, replayed):
+            return replayed, None
+        own, drafted = (it.replay(recording, judge.graphs) for it in (judge.own_replayer, judge.replayer))
+        if own.skipped or drafted.skipped:
+            return replayed, MIGRATED
+        if self._between_replays(recording.id, own, drafted):
+            return drafted, None
+        return replayed, MIGRATED if own.stops or drafted.stops else None
+
+    def _between_replays(self, instance_id: str, own: Replayed, drafted: Replayed) -> Difference | None:
+        if instance_id not in own.instances:
+            return None
+        before, after = replace(self.recording, instances=own.instances), replace(drafted, stops=[])
+        return Differences(self._judge.context, before, after, self._judge.graphs).of(instance_id)
+
+    def _in_payloads(self, instance_id: str, is_identical: bool) -> Difference | None:
+        """History lacks the values that an instance sent or threw. A replay on its own versions has them."""
+        replayed, recorded = self.replayed, self.recording.instances
+        senders = [
+            (it, it.events[at][1] or "")
+            for it in with_called(instance_id, replayed.instances)
+            for at in it.payloads or ()
+        ]
+        if all(
+            is_identical and it.graph.nodes.get(node) == recorded[it.instance.id].graph.nodes.get(node)
+            for it, node in senders
+        ):
+            return None
+        own = self._judge.own_replayer.replay(self.recording, replayed.from_start)
+        return self._between_replays(instance_id, own, replayed)
 
     @cached_property
     def is_hidden(self) -> bool:
@@ -111,8 +155,13 @@ class Family:
             return Outcome(*identity, skipped=CALLER_STOPPED)
         is_identical = self._differences.is_identical(instance_id)
         difference = None if is_identical else self._differences.of(instance_id)
-        if difference and self._doubt:
-            return Outcome(*identity, skipped=self._doubt)
+        difference = difference or self._in_payloads(instance_id, is_identical)
+        if (
+            reason := self._doubt
+            if difference
+            else self._replay[1] or next(judge.unheard.reasons(replayed), None)
+        ):
+            return Outcome(*identity, skipped=reason)
         before, after = (with_called(instance_id, it.instances) for it in (self.recording, replayed))
         now = counting.side_of(after, judge.graphs)
         was = now if is_identical else counting.side_of(before, judge.graphs)

@@ -1,6 +1,6 @@
 """One instance during a replay: its run, the recorded inputs that are still to come, and its history."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 
 from workflow_engine.core import interpreter
 from workflow_engine.core.flow import continuation
-from workflow_engine.core.state import outbox
+from workflow_engine.core.state import event_types, outbox
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import RUNNING, Activity, Attempt, Instance
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.mappings import names_read_by
+from workflow_engine.definition.model import EventType, Node
 from workflow_engine.feel.budget import Budget
 from workflow_engine.runtime.backtests import values
 from workflow_engine.runtime.backtests.counterparts import Counterparts
@@ -28,6 +29,35 @@ T = TypeVar("T")
 
 _NEW_CALLS = 10**9
 """Added to the number in the id of an instance that only the draft calls, so that it is no recorded one's."""
+_SENDING = (
+    event_types.MESSAGE_SENT,
+    event_types.SIGNAL_SENT,
+    event_types.ESCALATION_THROWN,
+    event_types.ERROR_THROWN,
+)
+
+
+def _sent_with(item: outbox.Outgoing) -> tuple[str, str | None, Mapping[str, Any]] | None:
+    """Return the type of the event that tells of it, its name or code, and its values."""
+    if isinstance(item, outbox.Message):
+        return event_types.MESSAGE_SENT, item.name, item.variables
+    if isinstance(item, outbox.Signal):
+        return event_types.SIGNAL_SENT, item.name, item.variables
+    if isinstance(item, outbox.Notice) and item.command == "child_escalated":
+        return event_types.ESCALATION_THROWN, item.arguments["code"], item.arguments["variables"]
+    if (
+        isinstance(item, outbox.Notice)
+        and item.command == "child_ended"
+        and (error := item.arguments["error"])
+    ):
+        return event_types.ERROR_THROWN, error["code"], error["variables"]
+    return None
+
+
+def _awaited(node: Node) -> set[tuple[EventType, str | None, str | None]]:
+    return {
+        (it.type, it.name, it.key) for it in node.events if it.type in (EventType.MESSAGE, EventType.SIGNAL)
+    }
 
 
 class Exhausted(BaseException):
@@ -101,7 +131,8 @@ class Member:
         self.answered_inline: set[int] = set()
         self._history: list[HistoryEntry] = []
         self._applied: list[Input] = []
-        self._seen_events = self._seen_outbox = 0
+        self._payloads: dict[int, Mapping[str, Any]] = {}
+        self._seen_events = self._seen_outbox = self._closed_events = self._seen_id = 0
         family.members[self.id] = self
 
     @property
@@ -131,18 +162,46 @@ class Member:
         run = self.run
         interpreter.close(run)
         self.follow()
+        if run.outbox:
+            self._keep_payloads()
+        if run.subscriptions.size and self.family.versions.has_draft:
+            self._keep_new_subscriptions()
         if run.events:
             self._history.append(HistoryEntry(run.instance.last_event + 1, run.now, run.actor, run.events))
             run.instance.last_event += len(run.events)
+            self._closed_events += len(run.events)
         sent, run.events, run.outbox = run.outbox, [], []
         self._seen_events = self._seen_outbox = 0
         return sent
+
+    def _keep_payloads(self) -> None:
+        events, first = self.run.events, self._closed_events
+        unmatched: dict[tuple[str, Any], list[int]] = defaultdict(list)
+        for at, (kind, _, _, data) in enumerate(events, first):
+            if kind in _SENDING:
+                unmatched[kind, data.get("name", data.get("code"))].append(at)
+        for kind, name, payload in filter(None, map(_sent_with, reversed(self.run.outbox))):
+            if found := unmatched[kind, name]:
+                self._payloads[found.pop()] = payload
+
+    def _keep_new_subscriptions(self) -> None:
+        run, seen, self._seen_id = self.run, self._seen_id, self.run.instance.last_id
+        for it in reversed(run.subscriptions.at_hand()):  # type: ignore[call-overload]
+            if it.id <= seen:
+                break
+            if it.node_id and it.type in (EventType.MESSAGE, EventType.SIGNAL):
+                own = self.own.nodes.get(it.node_id)
+                if own is None or not _awaited(run.graph.nodes[it.node_id]) <= _awaited(own):
+                    self.family.result.new_subscriptions[self.id, it.id] = it
 
     def conclude(self) -> Course:
         """Return what it has done. Without its circular references, the rest is freed at once."""
         vars(self.host).clear()
         attempts = {attempt.id: attempt for attempt in self.run.attempts.at_hand()}
-        return Course(self.run.instance, self._history, attempts, self.run.graph, self._applied)
+        run, is_unmigrated = self.run, self.family.first_graph(self.past) is None
+        return Course(
+            run.instance, self._history, attempts, run.graph, self._applied, self._payloads, is_unmigrated
+        )
 
     def _admits_step(self) -> bool:
         run = self.run

@@ -14,6 +14,7 @@ STATES = {
 }
 RUNNING = ("Is still running.", "Would still be running.")
 ASPECTS = {
+    About.WAIT: (Aspect.PATH, "Is another kind of step"),
     About.INPUTS: (Aspect.INPUTS, "Is called with other inputs"),
     About.MESSAGE: (Aspect.INPUTS, "Sends something else"),
     About.DECISION: (Aspect.DECISION, "Decides otherwise"),
@@ -22,6 +23,7 @@ ASPECTS = {
 }
 SENTENCES = {
     About.BEGINNING: ("Came to {}.", "Would come to {}.", "Did not come to {}.", "Would not come to {}."),
+    About.WAIT: ("Waited for {}.", "Would wait for {}.", "Did not wait.", "Would not wait."),
     About.INPUTS: (
         "Was called with {}.",
         "Would be called with {}.",
@@ -52,8 +54,10 @@ ENDINGS = {
 def shown(about: About, value: Any) -> str:
     if about is About.ITEMS:
         return counted(value, "item")
+    if about is About.WAIT:
+        return str(value)
     if about is About.MESSAGE:
-        kind, name, key = value
+        kind, name, key, _ = value
         return f"the {kind} {values.shown(name)}" + f" with the key {values.shown(key)}" * (key is not None)
     if about is About.INPUTS:
         return values.shown(value[1]) if value and value[1] else "no inputs"
@@ -61,10 +65,10 @@ def shown(about: About, value: Any) -> str:
 
 
 def contrasted(about: About, was: Any, now: Any) -> list[str]:
-    if about in (About.ITEMS, About.MESSAGE):
+    if about in (About.ITEMS, About.WAIT) or (about is About.MESSAGE and was[:-1] != now[:-1]):
         return [shown(about, was), shown(about, now)]
-    if about is About.INPUTS:
-        old, new = was[1], now[1]
+    if about in (About.INPUTS, About.MESSAGE):
+        old, new = was[-1], now[-1]
         held = ((name, old.get(name, values.MISSING), new.get(name, values.MISSING)) for name in old | new)
         path, *texts = values.contrast(*next(it for it in held if not values.same(it[1], it[2])))
     else:

@@ -1,6 +1,6 @@
 """The plain data of a backtest: what a family of instances did, and what its replay did."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from workflow_engine.core.state import event_types
-from workflow_engine.core.state.records import Attempt, Instance
+from workflow_engine.core.state.records import Attempt, Instance, Subscription
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
 from workflow_engine.store.base import HistoryEntry
@@ -73,6 +73,13 @@ class Course:
     """That of the version on which it ended, or of the draft."""
     inputs: Sequence[Input] = ()
     """In order. Those of a replay have the times at which it applied them."""
+    payloads: Mapping[int, Mapping[str, Any]] | None = None
+    """By index in `events`: the values sent with a message or a signal, or thrown to the caller.
+
+    History does not keep them, so only a replay has them.
+    """
+    began_on_graph: bool = False
+    """It ran on `graph` from its start, whatever migrations its events tell of."""
 
     @cached_property
     def events(self) -> list[RawEvent]:
@@ -139,3 +146,9 @@ class Replayed:
     """In order. With any of them, the family is changed."""
     skipped: str | None = None
     """Why it cannot be replayed. All else is then empty."""
+    from_start: Collection[str] = ()
+    """The processes whose migrated instances ran on one version from their start."""
+    migrated_at: dict[str, Collection[str]] = field(default_factory=dict)
+    """For each instance that met the draft only when it migrated: the nodes that then had a token."""
+    new_subscriptions: dict[tuple[str, int], Subscription] = field(default_factory=dict)
+    """By instance and id: those to a message or a signal that really it did not wait for."""

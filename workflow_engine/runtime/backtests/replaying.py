@@ -46,11 +46,13 @@ class Replayer:
     ) -> None:
         self._versions, self._own = Versions(context, replacements), Versions(context, ())
 
-    def replay(self, recording: Recording) -> Replayed:
+    def replay(self, recording: Recording, from_start: Collection[str] | None = None) -> Replayed:
+        """`from_start` says which processes' instances are not to migrate."""
         if recording.unreadable:
             return Replayed(skipped=recording.unreadable)
         try:
-            return _Replay(recording, self._versions, self._from_start(recording)).play()
+            from_start = self._from_start(recording) if from_start is None else from_start
+            return _Replay(recording, self._versions, from_start).play()
         except (LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
             # One instance with a strange past must not end the backtest of all the others.
             logger.exception("Instance '%s' cannot be replayed", recording.id)
@@ -93,6 +95,7 @@ class _Replay:
         events = sum(len(past.events) for past in pasts.values())
         allowance = Allowance(SPARE_STEPS + STEPS_PER_EVENT * events, FEEL_PER_STEP + FEEL_PER_EVENT * events)
         self.family = Family(pasts, versions, allowance, from_start)
+        self.family.result.from_start = from_start
         self.events = Events()
         self.member = family.outermost(self.family, pasts[recording.id])
         """The one that is moving."""

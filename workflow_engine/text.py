@@ -24,6 +24,11 @@ def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
+def printable(text: str) -> str:
+    """One line without control characters, for a terminal or a comment in code."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
     """The known name that a misspelt one stands for. A wrong guess misleads, so it has to be close."""
     by_spelling = {option.casefold(): option for option in sorted(known)}

@@ -8,6 +8,7 @@ from workflow_engine.access import Capability, downloads
 from workflow_engine.access.guards import problem, requires
 from workflow_engine.errors import InvalidInput
 from workflow_engine.queries import instances
+from workflow_engine.queries.downloads import Download
 
 CHUNK = 1000
 COLUMNS = {
@@ -39,7 +40,7 @@ def download(request: HttpRequest) -> HttpResponseBase:
     except InvalidInput as error:
         return problem(400, str(error))
     chunks = csv_text.chunks(COLUMNS, map(_rows, parts))
-    return downloads.streamed(request, downloads.Download("instances.csv", csv_text.MEDIA_TYPE, chunks))
+    return downloads.streamed(request, Download("instances.csv", csv_text.MEDIA_TYPE, chunks))
 
 
 def _rows(snapshots: list[ProcessSnapshot]) -> csv_text.Rows:

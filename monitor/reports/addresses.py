@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from workflow_engine.access.saved_reports import SavedReport
 from workflow_engine.queries.reports import Count, Selection
+from workflow_engine.text import counted
 
 _UNITS = {"d": "day", "w": "week", "m": "month", "y": "year"}
 
@@ -44,6 +45,5 @@ def days(first: date, last: date) -> str:
 
 def period(parameters: Mapping[str, str]) -> str:
     if match := re.fullmatch(r"(\d+)(\w)", parameters.get("last", "")):
-        unit = _UNITS[match[2]]
-        return "Today" if match[0] == "1d" else f"Last {match[1]} {unit}{'s' * (match[1] != '1')}"
+        return "Today" if match[0] == "1d" else f"Last {counted(int(match[1]), _UNITS[match[2]])}"
     return days(date.fromisoformat(parameters["from"]), date.fromisoformat(parameters["to"]))

@@ -7,7 +7,7 @@ from django.core.handlers.asgi import ASGIRequest
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from workflow_engine.queries.downloads import Download as Download
+from workflow_engine.queries.downloads import Download
 
 
 def streamed(request: HttpRequest, download: Download) -> StreamingHttpResponse:

@@ -14,6 +14,7 @@ from workflow_engine.definition.listeners import TASK_EVENTS
 from workflow_engine.definition.model import GATEWAYS, EventType
 from workflow_engine.definition.reading import unused
 from workflow_engine.definition.templates import is_expression
+from workflow_engine.text import printable
 
 _MOST_USES = 4
 _LONGEST_VALUE = 120
@@ -104,5 +105,4 @@ def _shown(value: object) -> str:
 
 def _wrapped(text: str) -> list[str]:
     """A model's words must not leave the comment that they stand in."""
-    line = "".join(letter if letter.isprintable() else " " for letter in text)
-    return wrap(line, 82, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False)
+    return wrap(printable(text), 82, subsequent_indent="  ", break_on_hyphens=False, break_long_words=False)

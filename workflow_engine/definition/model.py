@@ -82,6 +82,10 @@ class Effect(StrEnum):
     IDEMPOTENT = "idempotent"
     ONCE = "once"
 
+    def at_least(self, other: "Effect | None") -> "Effect":
+        """The stricter of the two."""
+        return max(self, other, key=list(Effect).index) if other else self
+
 
 REFUSAL = "interlock:failed"
 """The error code of a handler's final refusal."""

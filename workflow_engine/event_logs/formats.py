@@ -75,10 +75,8 @@ def _element(key: str, value: Any) -> str:
     elif isinstance(value, int | float | Decimal):
         tag, text = "float", str(value)
     elif isinstance(value, date):
-        tag, text = (
-            "date",
-            _time(value if isinstance(value, datetime) else datetime.combine(value, time(), UTC)),
-        )
+        moment = value if isinstance(value, datetime) else datetime.combine(value, time(), UTC)
+        tag, text = "date", _time(moment)
     else:
         tag, text = "string", value
     return f"<{tag} key={quoteattr(key)} value={quoteattr(text)}/>"

@@ -1,6 +1,5 @@
 """Reads a process's traces a few at a time. Each statement stands alone, so nothing is locked meanwhile."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -19,6 +18,7 @@ from workflow_engine.reports.names import Names
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.maintenance import search
 from workflow_engine.store import models
+from workflow_engine.store.codec import from_json
 from workflow_engine.store.database import histories, sizes
 
 INSTANCES = 200
@@ -77,7 +77,7 @@ class EventLog:
         instances = {row.serial: row.record for row in rows}
         variables: dict[int, dict[str, Any]] = defaultdict(dict)
         for serial, name, data in _scalars(list(instances)).values_list("instance_id", "id", "data"):
-            variables[serial][name] = json.loads(data).get("value")
+            variables[serial][name] = from_json(data).get("value")
         transitions = histories.rows_of(instances)
         pending = next(transitions, None)
         for serial, instance in instances.items():

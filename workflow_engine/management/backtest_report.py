@@ -6,7 +6,7 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.runtime.backtests.rules import TableChange, rule_changes
 from workflow_engine.runtime.backtests.selection import Draft
 from workflow_engine.runtime.backtests.summary import Group, Sum, Summary, Sums
-from workflow_engine.text import counted
+from workflow_engine.text import counted, printable
 
 _NAMED = 3
 """How many instances of a group are named."""
@@ -22,13 +22,8 @@ def worded(draft: Draft, summary: Summary, variable: str | None) -> str:
     if variable and not summed and summary.replayed:
         others = f" These are: {', '.join(summary.variables)}." if summary.variables else ""
         parts.append(iter([f"No sums, because {variable!r} is not one of the numbers.{others}"]))
-    paragraphs = ("\n".join(map(_printable, part)) for part in parts)
+    paragraphs = ("\n".join(map(printable, part)) for part in parts)
     return "\n\n".join(filter(None, paragraphs))
-
-
-def _printable(line: str) -> str:
-    """Labels and values must not steer the terminal."""
-    return "".join(char if char.isprintable() else " " for char in line)
 
 
 def _overview(draft: Draft, summary: Summary, variable: str | None) -> Iterator[str]:

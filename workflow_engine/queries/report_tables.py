@@ -157,11 +157,9 @@ def _paths(report: Report) -> Iterator[Record]:
         }
 
 
-_GROUP, _VOLUME, _CYCLE = (
-    ("value", "label"),
-    ("started", "ended", "completed"),
-    _duration_columns("cycle_time"),
-)
+_GROUP = ("value", "label")
+_VOLUME = ("started", "ended", "completed")
+_CYCLE = _duration_columns("cycle_time")
 _TARGET = ("on_time", "late", "target_unknown", "running_late", "at_risk")
 TABLES: dict[str, tuple[Sequence[str], Callable[[Report], Iterator[Record]]]] = {
     "summary": (

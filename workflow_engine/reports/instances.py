@@ -9,9 +9,8 @@ from operator import itemgetter
 
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
-from pydantic_core import from_json
 
-from workflow_engine.core.state import event_types, records
+from workflow_engine.core.state import event_types, records, targets
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.definition.model import EventType, Node
 from workflow_engine.errors import WorkflowError
@@ -21,6 +20,7 @@ from workflow_engine.reports.selection import GROUP, PERSON, VARIABLE
 from workflow_engine.reports.visits import Items, VisitReader, group_keys
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.store import history, models
+from workflow_engine.store.codec import from_json
 from workflow_engine.store.database import histories, sizes, sql
 
 logger = logging.getLogger("interlock.reports")
@@ -31,6 +31,7 @@ LONGEST_VALUE = 4_000
 Paths = dict[tuple[int, int], tuple[list[str], list[str]]]
 """The nodes and the flows of each path, by its id and the version that it was taken on."""
 _ROWS = 5_000
+_PUNCTUALITY = {None: None, "on_time": cases.ON_TIME, "late": cases.LATE, "unknown": cases.NO_TARGET}
 
 
 def read(rows: Sequence[models.Instance], earlier: Mapping[int, Case]) -> tuple[list[Case], Paths]:
@@ -72,10 +73,7 @@ def _case(row: models.Instance, instance: records.Instance) -> Case:
         case.outcome = outcome_of(instance, None)
     if row.ended_at and row.state == ProcessState.COMPLETED:
         case.cycle_time = max((row.ended_at - (row.started_at or row.ended_at)) // cases.MICROSECOND, 0)
-        if row.target_at:
-            case.punctuality = cases.ON_TIME if row.ended_at <= row.target_at else cases.LATE
-        elif row.target_error:
-            case.punctuality = cases.NO_TARGET
+        case.punctuality = _PUNCTUALITY[targets.standing(instance, row.ended_at)]
     return case
 
 

@@ -27,7 +27,7 @@ Span = timedelta | str | float
 _CONTAINERS = (dict, list, tuple)
 _DATE = re.compile(r"\s*\d{4}-")
 
-CHILD_SUFFIX = re.compile(r"(~\d+)+\Z")
+_CHILD_SUFFIX = re.compile(r"(~\d+)+\Z")
 
 
 def value(given: Any) -> Any:
@@ -99,7 +99,7 @@ def approvers(given: object) -> tuple[str, ...]:
 
 def instance_id(given: object) -> str:
     result = name(given, "An instance id")
-    if CHILD_SUFFIX.search(result):
+    if _CHILD_SUFFIX.search(result):
         raise InvalidInput(
             f"The id '{result}' ends like a called instance's, in ~ and a number. Choose another."
         )
@@ -136,6 +136,11 @@ def tidy(text: str) -> str:
     if len(text) > MAX_TEXT:
         text = f"{text[: MAX_TEXT // 2 - 1]}…{text[-MAX_TEXT // 2 :]}"
     return text.replace("\0", "\\0").encode(errors="backslashreplace").decode()
+
+
+def outermost_id(instance_id: str) -> str:
+    """The id of an instance's outermost caller, or its own."""
+    return _CHILD_SUFFIX.sub("", instance_id)
 
 
 def span(given: Span, what: str) -> timedelta:

@@ -164,10 +164,8 @@ class WorkflowEngine:
             raise InvalidInput(
                 "backtest() takes a ProcessDefinition, a DecisionDefinition or the text of one."
             )
-        run, result = (
-            BacktestRun(self.context, draft, since=arguments.since(since, self.now()), limit=limit),
-            Backtest(),
-        )
+        run = BacktestRun(self.context, draft, since=arguments.since(since, self.now()), limit=limit)
+        result = Backtest()
         for outcome in run.reporting(progress):
             result.add(outcome)
         return result

@@ -110,7 +110,7 @@ class Handler:
 
     def effect_on(self, node: Node) -> Effect:
         """The effect of a call at this node, which can make the handler's own stricter but never weaker."""
-        return max(self.effect, node.effect, key=list(Effect).index) if node.effect else self.effect
+        return self.effect.at_least(node.effect)
 
     def problems(self, node: Node) -> Iterable[Problem]:
         """What is wrong with the way a node uses this handler."""

@@ -18,6 +18,7 @@ from workflow_engine.api.http import documents, inputs
 from workflow_engine.api.http.guarded import GuardedView
 from workflow_engine.errors import NotFound
 from workflow_engine.forms import uploads
+from workflow_engine.queries.downloads import Download
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.users.roles import Capability, require
@@ -103,7 +104,7 @@ class Route:
 
     def _call(self, call: ApiRequest, given: Mapping[str, Any]) -> HttpResponse:
         result = self.function(call, **given)
-        if isinstance(result, downloads.Download):
+        if isinstance(result, Download):
             result = downloads.streamed(call.request, result)
         if isinstance(result, StreamingHttpResponse):
             return cast(HttpResponse, result)  # it answers a GET, so it is never stored

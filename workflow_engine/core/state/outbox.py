@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from workflow_engine.core.state.records import Instance
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -37,6 +39,22 @@ class Spawn:
     origin: Origin
     business_key: str | None = None
     version_label: str | None = None
+
+    def fields_under(self, parent: Instance) -> dict[str, Any]:
+        """The fields of the new instance that come from its caller and from the call."""
+        return {
+            "initiator": parent.initiator,
+            "requester": parent.requester,
+            "title": parent.title,
+            "business_key": self.business_key,
+            "parent_id": parent.id,
+            "parent_call": self.call,
+            "depth": parent.depth + 1,
+            "caller_processes": [*parent.caller_processes, parent.definition_id],
+            "item_keys": self.items,
+            "input_names": list(self.variables),
+            "caller_catches_refusal": self.catches_refusal,
+        }
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from workflow_engine.errors import InvalidInput, NotFound
-from workflow_engine.runtime.arguments import CHILD_SUFFIX, is_storable
+from workflow_engine.runtime.arguments import is_storable, outermost_id
 from workflow_engine.runtime.backtests.judging import Family, Judge
 from workflow_engine.runtime.backtests.outcomes import Outcome
 from workflow_engine.runtime.backtests.pacing import Pace
@@ -144,31 +144,25 @@ class BacktestRun:
 
     def one(self, instance_id: str) -> Comparison:
         """Raises `NotFound` unless it is an instance that may be seen."""
-        roots = [_root_of(instance_id)] if is_storable(instance_id) else []
-        recording = next(read_families(self._context, roots), None) if roots else None
+        roots = [outermost_id(instance_id)] if is_storable(instance_id) else []
+        recording = next(read_families(self._context, roots), None)
         course = recording.instances.get(instance_id) if recording else None
         if not (recording and course and self._judge.may_see(course.instance.definition_id)):
             raise NotFound(f"There is no instance {instance_id!r:.200}.")
         family = Family(self._judge, recording)
         outcome = family.outcome(instance_id)
-        return (
-            Comparison(outcome, None, None)
-            if outcome.skipped
-            else Comparison(outcome, recording, family.replayed)
-        )
+        if outcome.skipped:
+            return Comparison(outcome, None, None)
+        return Comparison(outcome, recording, family.replayed)
 
     def _judged(self, chunk: list[Listed]) -> Iterator[tuple[Listed, Outcome | None]]:
         """A family is replayed once. The outcomes of its other instances wait for their turn."""
-        roots = dict.fromkeys(_root_of(listed.id) for listed in chunk if listed.id not in self._waiting)
+        roots = dict.fromkeys(outermost_id(listed.id) for listed in chunk if listed.id not in self._waiting)
         recordings, read = read_families(self._context, list(roots)), set[str]()
         for listed in chunk:
-            root = _root_of(listed.id)
+            root = outermost_id(listed.id)
             while root in roots and root not in read and (recording := next(recordings, None)):
                 self._pace.rest()
                 read.add(recording.id)
                 self._waiting |= Family(self._judge, recording).outcomes(self._selection.processes)
             yield listed, self._waiting.pop(listed.id, None)
-
-
-def _root_of(instance_id: str) -> str:
-    return CHILD_SUFFIX.sub("", instance_id)

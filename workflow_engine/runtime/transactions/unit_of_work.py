@@ -344,23 +344,8 @@ class UnitOfWork:
 
     def _spawn(self, parent: Instance, spawn: outbox.Spawn) -> None:
         catalog = self.context.catalog
-        self.create(
-            catalog.to_call(spawn.process, spawn.version_label) or catalog.current(spawn.process),
-            spawn.child_id,
-            spawn.variables,
-            spawn.origin,
-            initiator=parent.initiator,
-            requester=parent.requester,
-            title=parent.title,
-            business_key=spawn.business_key,
-            parent_id=parent.id,
-            parent_call=spawn.call,
-            depth=parent.depth + 1,
-            caller_processes=[*parent.caller_processes, parent.definition_id],
-            item_keys=spawn.items,
-            input_names=list(spawn.variables),
-            caller_catches_refusal=spawn.catches_refusal,
-        )
+        version = catalog.to_call(spawn.process, spawn.version_label) or catalog.current(spawn.process)
+        self.create(version, spawn.child_id, spawn.variables, spawn.origin, **spawn.fields_under(parent))
 
 
 def change(context: EngineContext, instance_id: str, actor: str | None, command: Callable[[Run], T]) -> T:

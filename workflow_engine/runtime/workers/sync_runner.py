@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from workflow_engine.core.evidence.outcomes import Report, ReportKind
 from workflow_engine.definition.schedule import parse_duration
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime.arguments import CHILD_SUFFIX
+from workflow_engine.runtime.arguments import outermost_id
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions import limits
 from workflow_engine.runtime.transactions.unit_of_work import is_inside_work
@@ -95,10 +95,10 @@ class RoundExecutor(Executor):
             return True
         if len(others) >= self._width:
             return False
-        limit, family = self._context.handlers[job.handler].concurrency, _family(job)
+        limit, family = self._context.handlers[job.handler].concurrency, outermost_id(job.instance_id)
         if limit and sum(other.handler == job.handler for other in others) >= limit:
             return False
-        return job.bulk or all(_family(other) != family for other in others)
+        return job.bulk or all(outermost_id(other.instance_id) != family for other in others)
 
     def wants_work(self, saved: Dispatched, last_look: float) -> bool:
         return not self.calls or (len(self.calls) < self._width and time.monotonic() - last_look > LOOK_EVERY)
@@ -165,8 +165,3 @@ class RoundExecutor(Executor):
         finally:
             for call, _ in answers:
                 self._leases.drop(call)
-
-
-def _family(job: ReadyJob) -> str:
-    """The id of the outermost caller of the job's instance."""
-    return CHILD_SUFFIX.sub("", job.instance_id)

@@ -11,9 +11,8 @@ def answer_keys(report: Report, key: str) -> dict[str, Any]:
     """`key` is the idempotency key that the answer's expressions know as that of `attempt`."""
     match report.kind:
         case ReportKind.REFUSED:
-            return {"refuse": report.message.strip() or "Refused"} | (
-                {} if report.retry else {"retry": False}
-            )
+            finality = {} if report.retry else {"retry": False}
+            return {"refuse": report.message.strip() or "Refused", **finality}
         case ReportKind.BUSINESS_ERROR:
             message = {"message": report.message} if report.message.strip() else {}
             return {"error": report.code, **message, **_data("variables", report.result or None, key)}
@@ -27,9 +26,8 @@ def answer_keys(report: Report, key: str) -> dict[str, Any]:
 def _data(name: str, value: Any, key: str) -> dict[str, Any]:
     if value is None:
         return {}
-    if key and key in json.dumps(
-        value
-    ):  # A verifier finds the key in the other system, and each run has its own.
+    # A verifier finds the key in the other system, and each run has its own.
+    if key and key in json.dumps(value):
         return {name: _template(value, key)}
     return {name: value} | ({"literal": True} if any(True for _ in expressions_in(value)) else {})
 

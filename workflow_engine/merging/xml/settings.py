@@ -195,7 +195,8 @@ def _are_rival_times(base: Node | None, ours: Node, theirs: Node) -> bool:
 
 def _time_of(part: Node) -> dict[str, object]:
     found: dict[str, object] = {name.removeprefix("interlock:"): it for name, it in settings(part).items()}
-    found |= {"child": meaning(it) for it in part.children if isinstance(it, Node) and it.tag != COMMENT}
+    if children := [meaning(it) for it in part.children if isinstance(it, Node) and it.tag != COMMENT]:
+        found["child"] = children
     return {name: found[name] for name in found.keys() & {*_LENGTHS, "calendar", "zone"}}
 
 

@@ -1,8 +1,8 @@
 """Checks that the versions of an engine's instances reproduce their history."""
 
-from workflow_engine.runtime.backtests.differences import first_difference
-from workflow_engine.runtime.backtests.recording import read_families
-from workflow_engine.runtime.backtests.replaying import Replayer
+from workflow_engine.runtime.backtests.comparison.differences import first_difference
+from workflow_engine.runtime.backtests.recording.families import read_families
+from workflow_engine.runtime.backtests.replay.replaying import Replayer
 
 MOVES = ("activity.entered", "activity.completed", "activity.cancelled", "variable.set")
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.backtests.reproducing import assert_reproduced, recordings
 from workflow_engine import BpmnError, DecisionDefinition, ProcessDefinition, TaskRefused
-from workflow_engine.runtime.backtests import recording
-from workflow_engine.runtime.backtests.replaying import Replayer
+from workflow_engine.runtime.backtests.recording import families
+from workflow_engine.runtime.backtests.replay.replaying import Replayer
 
 ASK = {"kind": "user_task"}
 END = {"kind": "end"}
@@ -394,7 +394,7 @@ def test_a_draft_that_runs_away_soon_stops(memory, draft):
 
 
 def test_a_family_with_too_much_history_is_skipped(world, monkeypatch):
-    monkeypatch.setattr(recording, "MAX_BYTES", 2_000)
+    monkeypatch.setattr(families, "MAX_BYTES", 2_000)
     small, large = (world.start(process("a"), text="x" * size) for size in (1, 2_000))
     result = world.engine.backtest(small.definition)
     assert (result.same, [it["instance"] for it in result.skipped]) == (1, [large.id])

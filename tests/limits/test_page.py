@@ -42,7 +42,9 @@ from workflow_engine.reports import groupings, quotas, reporting
 from workflow_engine.reports.instances import LONGEST_VALUE
 from workflow_engine.reports.selection import MOST_YEARS
 from workflow_engine.runtime import arguments
-from workflow_engine.runtime.backtests import recording, replaying, running, summary
+from workflow_engine.runtime.backtests import running, summary
+from workflow_engine.runtime.backtests.recording import families
+from workflow_engine.runtime.backtests.replay import replaying
 from workflow_engine.runtime.backtests.values import LONGEST as LONGEST_COMPARED
 from workflow_engine.runtime.maintenance import batches
 from workflow_engine.runtime.transactions import limits
@@ -145,7 +147,7 @@ FIGURES = {
     "newest instances that one": [running.MAX_LIMIT],
     "past instances that Publish": [backtests.MAX_INSTANCES, backtests.MAX_SECONDS],
     "backtests that each": [backtests.MAX_AT_ONCE, backtests.MAX_FOR_ONE_USER],
-    "bytes of history and attempts": [recording.MAX_BYTES],
+    "bytes of history and attempts": [families.MAX_BYTES],
     "steps that a replay may take": [replaying.SPARE_STEPS, replaying.STEPS_PER_EVENT],
     "groups in a summary": [summary.MAX_GROUPS, summary.MAX_EXAMPLES],
     "variables that can be summed": [summary.MAX_VARIABLES],

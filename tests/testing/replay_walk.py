@@ -17,8 +17,8 @@ from tests.evidence.family_walk import FamilyWalk
 from tests.evidence.walk import HANDLERS, Walk
 from tests.support.engines import World
 from workflow_engine import ProcessDefinition, WorkflowError
-from workflow_engine.runtime.backtests.recording import read_families
-from workflow_engine.runtime.backtests.replaying import Replayer
+from workflow_engine.runtime.backtests.recording.families import read_families
+from workflow_engine.runtime.backtests.replay.replaying import Replayer
 from workflow_engine.testing import Player
 from workflow_engine.testing.replays.following import follow
 

@@ -54,7 +54,7 @@ class HistoryEntry(NamedTuple):
     events: Sequence[RawEvent]
 
 
-class Kept(NamedTuple):
+class StoredPast(NamedTuple):
     """All that is kept of an instance's past."""
 
     instance: Instance
@@ -145,7 +145,7 @@ class InstanceStore(Protocol):
     def history(self, instance_id: str, after: int, limit: int) -> Part[HistoryEntry]:
         """The transitions that hold an event numbered above `after`, in order, up to a page of bytes."""
 
-    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[StoredPast]]:
         """Each outermost instance that exists, in that order, and then those that it has called, oldest
         first. It takes no lock. A family with over `max_bytes` of history gets only its instances."""
 

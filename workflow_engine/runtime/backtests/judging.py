@@ -9,10 +9,14 @@ from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
 from workflow_engine.errors import DefinitionError
 from workflow_engine.runtime.backtests import blind_spots, counting
-from workflow_engine.runtime.backtests.differences import Differences, first_difference, with_called
+from workflow_engine.runtime.backtests.comparison.differences import (
+    Differences,
+    first_difference,
+    with_called,
+)
 from workflow_engine.runtime.backtests.outcomes import Difference, Outcome
 from workflow_engine.runtime.backtests.records import Course, Recording, Replayed
-from workflow_engine.runtime.backtests.replaying import Replayer
+from workflow_engine.runtime.backtests.replay.replaying import Replayer
 from workflow_engine.runtime.backtests.rules import RuleKeys
 from workflow_engine.runtime.backtests.selection import Draft, published_with
 from workflow_engine.runtime.context import EngineContext

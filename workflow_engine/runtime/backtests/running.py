@@ -13,7 +13,7 @@ from workflow_engine.runtime.arguments import is_storable, outermost_id
 from workflow_engine.runtime.backtests.judging import Family, Judge
 from workflow_engine.runtime.backtests.outcomes import Outcome
 from workflow_engine.runtime.backtests.pacing import Pace
-from workflow_engine.runtime.backtests.recording import read_families
+from workflow_engine.runtime.backtests.recording.families import read_families
 from workflow_engine.runtime.backtests.records import Recording, Replayed
 from workflow_engine.runtime.backtests.selection import Draft as Draft
 from workflow_engine.runtime.backtests.selection import Selection

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from workflow_engine.core.state.places import root_of
 from workflow_engine.core.state.records import Attempt
-from workflow_engine.store.base import Kept
+from workflow_engine.store.base import StoredPast
 from workflow_engine.store.codec import check_format
 from workflow_engine.store.database import sizes, sql
 from workflow_engine.store.database.tables import HEADER, LAYOUTS
@@ -18,12 +18,12 @@ ROOTS = 100
 
 @dataclass
 class _Family:
-    members: dict[int, Kept] = field(default_factory=dict)
+    members: dict[int, StoredPast] = field(default_factory=dict)
     """By serial number."""
     size: int = 0
 
 
-def read(root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+def read(root_ids: Sequence[str], max_bytes: int) -> Iterator[list[StoredPast]]:
     for first in range(0, len(root_ids), ROOTS):
         page: list[_Family] = []
         size = 0
@@ -55,15 +55,15 @@ def _find(root_ids: Sequence[str]) -> list[_Family]:
         check_format(format_, f"Instance '{values[0]}'")
         instance = HEADER.record(values)
         family = found[root_of(instance)]
-        family.members[serial] = Kept(instance, [], [])
+        family.members[serial] = StoredPast(instance, [], [])
         family.size += int(bytes_)
     return [family for family in found.values() if family.members]
 
 
-def _filled(page: list[_Family], max_bytes: int) -> Iterator[list[Kept]]:
+def _filled(page: list[_Family], max_bytes: int) -> Iterator[list[StoredPast]]:
     """Each call makes lists of its own, so that a page is freed once it has been read."""
     wanted = (each for each in page if each.size <= max_bytes)
-    kept = {serial: Kept(it.instance, [], []) for each in wanted for serial, it in each.members.items()}
+    kept = {serial: StoredPast(it.instance, [], []) for each in wanted for serial, it in each.members.items()}
     if kept:
         which = f"instance_id IN ({','.join(map(str, kept))})"
         for serial, last, commit, at, actor, events in sql.query(

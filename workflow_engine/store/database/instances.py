@@ -17,10 +17,10 @@ from workflow_engine.store import models
 from workflow_engine.store.base import (
     DueJob,
     HistoryEntry,
-    Kept,
     Listed,
     Names,
     StoredInstance,
+    StoredPast,
     Subscriber,
     Write,
 )
@@ -271,7 +271,7 @@ class DatabaseInstances:
         rows.more |= len(rows) == limit
         return rows.map(lambda row: entry(row[0], sql.aware(row[1]), *row[2:]))
 
-    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[StoredPast]]:
         return families.read(root_ids, max_bytes)
 
     def subscribers(

@@ -19,10 +19,10 @@ from workflow_engine.store import base
 from workflow_engine.store.base import (
     DueJob,
     HistoryEntry,
-    Kept,
     Listed,
     Names,
     StoredInstance,
+    StoredPast,
     Subscriber,
     Write,
 )
@@ -63,7 +63,7 @@ class _Entry:
             self._tables = cast(dict[type[Any], dict[Any, Row]], pickle.loads(self._tables))
         return self._tables[kind]
 
-    def past(self) -> Kept:
+    def past(self) -> StoredPast:
         """It leaves an ended instance packed."""
         tables = pickle.loads(self._tables) if isinstance(self._tables, bytes) else self._tables
         history = [
@@ -71,7 +71,7 @@ class _Entry:
             for _, number, at, actor, events, commit in self.history
         ]
         attempts = [_record(Attempt, row) for row in tables.get(Attempt, {}).values()]
-        return Kept(_copy_header(self.instance), history, attempts)
+        return StoredPast(_copy_header(self.instance), history, attempts)
 
     def pack(self) -> None:
         if not isinstance(self._tables, bytes):
@@ -283,7 +283,7 @@ class MemoryInstances:
         found.more = len(found) == limit
         return found
 
-    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[Kept]]:
+    def families(self, root_ids: Sequence[str], max_bytes: int) -> Iterator[list[StoredPast]]:
         for root_id in root_ids:
             with self._journal.lock:
                 root = self._entries.get(root_id)
@@ -292,7 +292,9 @@ class MemoryInstances:
                     entries += self._children.get(entry.instance.id, {}).values()
                 entries.sort(key=lambda entry: entry.serial)
                 fits = sum(len(row[4]) for entry in entries for row in entry.history) <= max_bytes
-                family = [it.past() if fits else Kept(_copy_header(it.instance), [], []) for it in entries]
+                family = [
+                    it.past() if fits else StoredPast(_copy_header(it.instance), [], []) for it in entries
+                ]
             if family:
                 yield family
 

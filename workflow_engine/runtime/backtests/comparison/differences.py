@@ -10,10 +10,10 @@ from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.model import GATEWAYS
 from workflow_engine.runtime.backtests import values
-from workflow_engine.runtime.backtests.facts import About, Fact, Facts, facts_of
+from workflow_engine.runtime.backtests.comparison.facts import About, Fact, Facts, facts_of
+from workflow_engine.runtime.backtests.comparison.wording import Wording, in_call, with_stop
 from workflow_engine.runtime.backtests.outcomes import Difference
 from workflow_engine.runtime.backtests.records import Course, Recording, Replayed, Stop
-from workflow_engine.runtime.backtests.wording import Wording, in_call, with_stop
 from workflow_engine.runtime.context import EngineContext
 
 Pair = tuple[Fact | None, Fact | None]

@@ -14,10 +14,10 @@ from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Effect, Node
-from workflow_engine.runtime.backtests.counterparts import Counterparts
-from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.recording.past import Past
 from workflow_engine.runtime.backtests.records import Input
-from workflow_engine.runtime.backtests.versions import Versions
+from workflow_engine.runtime.backtests.replay.counterparts import Counterparts
+from workflow_engine.runtime.backtests.replay.versions import Versions
 
 POSTPONEMENT = timedelta(seconds=5)
 """An inline call that began later than this after its token came is taken to have been paused."""

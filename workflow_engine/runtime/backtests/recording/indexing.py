@@ -7,7 +7,7 @@ from workflow_engine.core.state import event_types as types
 from workflow_engine.core.state.records import ROOT, Attempt
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
-from workflow_engine.runtime.backtests.past import Past, Visit, place_of
+from workflow_engine.runtime.backtests.recording.past import Past, Visit, place_of
 from workflow_engine.store.base import HistoryEntry
 
 

@@ -9,9 +9,9 @@ from workflow_engine.core.state.records import ROOT, IncidentKind
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Kind
-from workflow_engine.runtime.backtests import causes, older, reports
-from workflow_engine.runtime.backtests.indexing import Indexer
-from workflow_engine.runtime.backtests.past import ENDS, Past, stage_of
+from workflow_engine.runtime.backtests.recording import causes, format_1, handler_reports
+from workflow_engine.runtime.backtests.recording.indexing import Indexer
+from workflow_engine.runtime.backtests.recording.past import ENDS, Past, stage_of
 from workflow_engine.runtime.backtests.records import Input, InputKind
 from workflow_engine.store.base import HistoryEntry
 
@@ -49,7 +49,7 @@ class Reader(Indexer):
             has_withheld = types.ATTEMPT_UNKNOWN in kinds and any(
                 it.withheld for it in past.attempts.values()
             )
-            past.born_fenced = past.instance.fenced or was_fenced or has_withheld
+            past.was_created_fenced = past.instance.fenced or was_fenced or has_withheld
 
     def _add(
         self,
@@ -101,7 +101,7 @@ class Reader(Indexer):
         if kind == types.INSTANCE_CREATED:
             self._created(events)
             return
-        acts, edit = causes.acts_in(events, reports.GIVEN_UP), causes.edit_in(events)
+        acts, edit = causes.acts_in(events, handler_reports.GIVEN_UP), causes.edit_in(events)
         values = {it[3]["name"]: it[3]["value"] for it in edit}
         if len(events) > len(edit) and events[len(edit)][0] == types.INSTANCE_STARTED:
             self._started(events[len(edit) :], values)
@@ -141,7 +141,7 @@ class Reader(Indexer):
             InputKind.CREATE,
             events[0],
             "",
-            older.without_defaults(self._graph, values, data.get("given", ())),
+            format_1.without_defaults(self._graph, values, data.get("given", ())),
             starts=starts,
         )
 
@@ -152,8 +152,8 @@ class Reader(Indexer):
             self._add(
                 InputKind.START, events[0], "", trigger["variables"], index=trigger["index"]
             ).node_id = trigger["node"]
-        elif not (values or self._entry.actor) and (node := older.start_event(self._graph, events)):
-            payload, is_whole = older.payload(self.past, node, self._entry.number, self.gaps)
+        elif not (values or self._entry.actor) and (node := format_1.start_event(self._graph, events)):
+            payload, is_whole = format_1.payload(self.past, node, self._entry.number, self.gaps)
             self._add(
                 InputKind.START, events[0], "", payload, index=0, is_partial=not is_whole
             ).node_id = node.id
@@ -201,12 +201,14 @@ class Reader(Indexer):
         attempt, node = self.past.attempts[data["attempt"]], self._graph.nodes.get(node_id or "")
         if attempt.id in self.past.calls and node:
             error = data.get("error") or ""
-            if error.startswith(reports.NOT_REPEATED):
+            if error.startswith(handler_reports.NOT_REPEATED):
                 self._add(InputKind.CALL, event, tentative=True, gives_up=True).attempt = None
             elif kind == types.ATTEMPT_REPORTED_LATE:
-                self._report(event, reports.of_late(data, attempt, self._own_result(attempt)))
-            elif not error.startswith(reports.GIVEN_UP):
-                self._report(event, reports.of_outcome(kind, data, attempt, node, self._own_result(attempt)))
+                self._report(event, handler_reports.of_late(data, attempt, self._own_result(attempt)))
+            elif not error.startswith(handler_reports.GIVEN_UP):
+                self._report(
+                    event, handler_reports.of_outcome(kind, data, attempt, node, self._own_result(attempt))
+                )
         elif node and node.kind in (Kind.USER_TASK, Kind.RECEIVE_TASK):
             if activity in self._answered or self._came_with_its_message(event):
                 self._answered.discard(activity)
@@ -269,7 +271,7 @@ class Reader(Indexer):
         if kind == types.SIGNAL_RECEIVED and self._is_no_new_signal(event):
             return
         if (values := data.get("variables")) is None:
-            values, is_whole = older.payload(self.past, node, self._entry.number + self._at, self.gaps)
+            values, is_whole = format_1.payload(self.past, node, self._entry.number + self._at, self.gaps)
             details |= {
                 "is_partial": not is_whole,
                 "lacks_sender": not (data.get("by") or data.get("message_id")),

@@ -9,7 +9,7 @@ from workflow_engine.core.state.run import RawEvent
 from workflow_engine.core.state.variables import same
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import EventType, Kind, Node
-from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.recording.past import Past
 from workflow_engine.runtime.backtests.records import InputKind
 
 _STARTING = (EventType.MESSAGE, EventType.SIGNAL, EventType.TIMER)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from workflow_engine.runtime.backtests import values
-from workflow_engine.runtime.backtests.facts import About, Ending
+from workflow_engine.runtime.backtests.comparison.facts import About, Ending
 from workflow_engine.runtime.backtests.outcomes import Aspect
 from workflow_engine.text import counted
 

@@ -17,11 +17,11 @@ from workflow_engine.definition.mappings import names_read_by
 from workflow_engine.definition.model import EventType, Node
 from workflow_engine.feel.budget import Budget
 from workflow_engine.runtime.backtests import values
-from workflow_engine.runtime.backtests.counterparts import Counterparts
-from workflow_engine.runtime.backtests.host import POSTPONEMENT, PastHost
-from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.recording.past import Past
 from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Replayed, Stop, StopKind
-from workflow_engine.runtime.backtests.versions import Versions
+from workflow_engine.runtime.backtests.replay.counterparts import Counterparts
+from workflow_engine.runtime.backtests.replay.host import POSTPONEMENT, PastHost
+from workflow_engine.runtime.backtests.replay.versions import Versions
 from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
 from workflow_engine.store.base import HistoryEntry
 
@@ -60,26 +60,26 @@ def _awaited(node: Node) -> set[tuple[EventType, str | None, str | None]]:
     }
 
 
-class Exhausted(BaseException):
+class OutOfSteps(BaseException):
     """The replay has used up its steps. The core must not take that for a fault of an expression."""
 
 
-class Allowance(Budget):
+class StepBudget(Budget):
     """The steps that a family may take, and those of its expressions."""
 
     def __init__(self, steps: int, feel_steps: int) -> None:
         super().__init__("one step", FEEL_PER_STEP)
         self.left, self._feel_steps = steps, feel_steps
 
-    def take_step(self, has_strayed: bool = True) -> None:
-        """Nothing recorded says what expressions really cost, so they count once the replay has strayed."""
+    def take_step(self, has_diverged: bool = True) -> None:
+        """Nothing recorded says what expressions really cost, so they count once the replay has diverged."""
         self.left -= 1
-        if not has_strayed:
+        if not has_diverged:
             self.spent = 0
         if self._is_used:
             self.renew()
         if self.left < 0 or self.spent > self._feel_steps:
-            raise Exhausted
+            raise OutOfSteps
 
 
 @dataclass
@@ -88,14 +88,14 @@ class Family:
 
     pasts: Mapping[str, Past]
     versions: Versions
-    allowance: Allowance
+    budget: StepBudget
     from_start: Collection[str] = ()
     """The processes whose members do not migrate, but run on their last version or the draft all along."""
     result: Replayed = field(default_factory=Replayed)
     members: "dict[str, Member]" = field(default_factory=dict)
     called: set[str] = field(default_factory=set)
     """The ids of the recorded instances that a call of the replay stands for."""
-    has_strayed: bool = False
+    has_diverged: bool = False
     """Something has happened that really did not, or at another time."""
 
     def first_graph(self, past: Past) -> Graph | None:
@@ -212,27 +212,27 @@ class Member:
                 return False
         elif self._has_come_as_far():
             return False
-        self.family.allowance.take_step(self.family.has_strayed)
+        self.family.budget.take_step(self.family.has_diverged)
         return True
 
     def _has_come_as_far(self) -> bool:
         rests_at = self.past.rests_at
-        return rests_at is not None and self.pairs.moves >= rests_at and not self.family.has_strayed
+        return rests_at is not None and self.pairs.moves >= rests_at and not self.family.has_diverged
 
     def _comes_first(self, coming: Input) -> bool:
         """Whether the next input really came before the next step: in the same commit, or between two."""
         is_break = bool(coming.details.get("goes_on"))
         if coming.commit == self.commit and not is_break:
             return not (self.run.agenda or self.run.reviews or coming.kind is InputKind.CALL)
-        return is_break and (not self.family.has_strayed or coming.at <= self.run.now + POSTPONEMENT)
+        return is_break and (not self.family.has_diverged or coming.at <= self.run.now + POSTPONEMENT)
 
     def follow(self) -> None:
         run = self.run
         if len(run.events) > self._seen_events:
             self.pairs.follow(run.events[self._seen_events :])
             self._seen_events = len(run.events)
-            if self.pairs.has_strayed:
-                self.family.has_strayed = True
+            if self.pairs.has_diverged:
+                self.family.has_diverged = True
         if run.outbox:
             for at in range(self._seen_outbox, len(run.outbox)):
                 if isinstance(spawn := run.outbox[at], outbox.Spawn):
@@ -312,7 +312,7 @@ class Member:
         ids = token and token.id, token and token.attempt, recorded and recorded.id
         self.family.result.stops.append(Stop(kind, self.id, node_id, self.run.now, reason, *ids))  # type: ignore[arg-type]
         self.stopped.update([token.id] if token else ())
-        self.family.has_strayed = True
+        self.family.has_diverged = True
 
     def is_unchanged(self, node_id: str, token: Activity, *keys: str) -> bool:
         """Whether these keys of a node say what they really said, and read the values that they read then."""

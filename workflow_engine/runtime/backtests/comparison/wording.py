@@ -9,8 +9,9 @@ from workflow_engine.analysis.wording import listed, quoted, without_made_up_ids
 from workflow_engine.core.state import event_types
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import GATEWAYS, Kind
-from workflow_engine.runtime.backtests import phrases, values
-from workflow_engine.runtime.backtests.facts import About, Ending, Fact, Facts
+from workflow_engine.runtime.backtests import values
+from workflow_engine.runtime.backtests.comparison import phrases
+from workflow_engine.runtime.backtests.comparison.facts import About, Ending, Fact, Facts
 from workflow_engine.runtime.backtests.outcomes import Aspect, Difference
 from workflow_engine.runtime.backtests.records import Course, Stop, StopKind
 from workflow_engine.text import shortened

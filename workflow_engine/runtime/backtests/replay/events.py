@@ -10,10 +10,10 @@ from workflow_engine.core.state.records import Job, JobKind, Subscription
 from workflow_engine.core.state.run import STEP_NAMES, StepFunction
 from workflow_engine.core.user_tasks import deadlines
 from workflow_engine.definition.model import EventType
-from workflow_engine.runtime.backtests import people, stops
-from workflow_engine.runtime.backtests.member import Member
 from workflow_engine.runtime.backtests.records import Input, InputKind, StopKind
-from workflow_engine.runtime.backtests.timers import Timers
+from workflow_engine.runtime.backtests.replay import people, stops
+from workflow_engine.runtime.backtests.replay.member import Member
+from workflow_engine.runtime.backtests.replay.timers import Timers
 from workflow_engine.runtime.transactions.unit_of_work import DEFAULT_TTL
 
 
@@ -174,7 +174,7 @@ class Events:
         run = member.run
         if job.kind is JobKind.TIMER:
             subscription = run.subscriptions[job.target]
-            if stops.forbid_cutting_short(member, run.activities[subscription.owner], run.now):
+            if stops.stop_unanswered(member, run.activities[subscription.owner], run.now):
                 return
             member.note(
                 Input(InputKind.TIMER, member.id, run.now, None, subscription.node_id),
@@ -182,7 +182,7 @@ class Events:
             )
         elif job.kind is JobKind.DEADLINE:
             task = run.user_tasks[job.target]
-            if stops.forbid_cutting_short(member, run.activities[task.activity], run.now):
+            if stops.stop_unanswered(member, run.activities[task.activity], run.now):
                 return
             member.note(
                 Input(InputKind.DEADLINE, member.id, run.now, None, task.node_id), task.activity, task.id
@@ -210,14 +210,14 @@ def _subscriptions(member: Member, found: Input) -> list[Subscription]:
 
 def _is_unknown(member: Member, subscription: Subscription) -> bool:
     """Whether the event would cut short a token for which history has no answer."""
-    if not member.family.has_strayed:
+    if not member.family.has_diverged:
         return False
     run = member.run
     node, owner = run.graph.nodes[subscription.node_id], run.activities[subscription.owner]
     is_own_wait = not node.attached_to and run.graph.parent[node.id] == run.graph.parent.get(owner.node_id)
     if not (is_own_wait or node.interrupting):
         return False
-    return stops.forbid_cutting_short(member, owner, run.now, receives=is_own_wait)
+    return stops.stop_unanswered(member, owner, run.now, receives=is_own_wait)
 
 
 def _queue(member: Member, step: StepFunction, activity: int, *arguments: object) -> None:

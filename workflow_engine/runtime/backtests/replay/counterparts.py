@@ -9,7 +9,15 @@ from workflow_engine.core.state.records import ROOT, Activity, Attempt
 from workflow_engine.core.state.run import RawEvent, Run
 from workflow_engine.core.state.variables import same
 from workflow_engine.definition.model import Kind
-from workflow_engine.runtime.backtests.past import ENDS, Past, Place, Stage, Visit, place_of, stage_of
+from workflow_engine.runtime.backtests.recording.past import (
+    ENDS,
+    Past,
+    Place,
+    Stage,
+    Visit,
+    place_of,
+    stage_of,
+)
 
 _FOLLOWED = frozenset(
     {
@@ -27,7 +35,7 @@ class Counterparts:
     def __init__(self, run: Run, past: Past) -> None:
         self._run, self._past = run, past
         self.moves = 0
-        self.has_strayed = False
+        self.has_diverged = False
         """A token has come to a node where none was, or at another time."""
         self.visits: dict[int, Visit] = {ROOT: past.visits[ROOT]} if ROOT in past.visits else {}
         """By the id of the replay's token."""
@@ -75,7 +83,7 @@ class Counterparts:
         else:
             self.unpaired.append(event[2] or ROOT)
         if count >= len(visits) or visits[count].entered_at != self._run.now:
-            self.has_strayed = True
+            self.has_diverged = True
 
     def pair(self, token: int, visit: Visit) -> None:
         self.visits[token], self._tokens[visit.id] = visit, token

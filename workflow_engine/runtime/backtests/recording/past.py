@@ -82,7 +82,7 @@ class Past(Course):
     open_incidents: set[int] = field(default_factory=set)
     rests_at: int | None = None
     """Its number of moves, if it is running and no worker has yet gone on with its agenda."""
-    born_fenced: bool = False
+    was_created_fenced: bool = False
 
     def is_held(self, visit: Visit) -> bool:
         """Whether the token is blocked or has an incident, at the end of the recording."""

@@ -14,8 +14,8 @@ from workflow_engine.definition.forms.nesting import names_asked
 from workflow_engine.definition.graph import TOP
 from workflow_engine.definition.model import EventType, FormField, Node
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime.backtests.member import Member
 from workflow_engine.runtime.backtests.records import Input, StopKind
+from workflow_engine.runtime.backtests.replay.member import Member
 
 Values = Mapping[str, Any]
 

@@ -14,9 +14,9 @@ from workflow_engine.core.state.outbox import Notice, Spawn
 from workflow_engine.core.state.records import Instance
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
-from workflow_engine.runtime.backtests.member import Family, Member
-from workflow_engine.runtime.backtests.past import Past
+from workflow_engine.runtime.backtests.recording.past import Past
 from workflow_engine.runtime.backtests.records import InputKind
+from workflow_engine.runtime.backtests.replay.member import Family, Member
 from workflow_engine.runtime.transactions.family import STOPS
 
 STEPS_OF_A_NEW_CALL = 10
@@ -44,7 +44,7 @@ def outermost(family: Family, past: Past) -> Member:
     # One that a template gave is computed again, if the draft has another.
     template = (past.first_graph or past.graph).process.business_key
     key = None if template and graph.process.business_key != template else was.business_key
-    instance = _like(
+    instance = _fresh_copy(
         past,
         was.created_at,
         initiator=was.initiator,
@@ -70,9 +70,9 @@ def called(caller: Member, spawn: Spawn) -> Member:
             spawn.child_id, spawn.origin.seed or "", spawn.process, 0, "", now, now, seed=spawn.origin.seed
         )
         past = Past(blank, [], {}, graph)
-        family.has_strayed = True
-        family.allowance.left -= STEPS_OF_A_NEW_CALL
-    instance = _like(
+        family.has_diverged = True
+        family.budget.left -= STEPS_OF_A_NEW_CALL
+    instance = _fresh_copy(
         past,
         now,
         initiator=parent.initiator,
@@ -106,11 +106,11 @@ def _graph(family: Family, past: Past, label: str | None) -> Graph:
     return family.versions.draft_of(process, label) or past.graph
 
 
-def _like(past: Past, now: datetime, **fields: Any) -> Instance:
+def _fresh_copy(past: Past, now: datetime, **fields: Any) -> Instance:
     was = past.instance
     number = past.history[0].events[0][3]["version"] if past.first_graph else was.definition_version
     identity = was.id, was.uid, was.definition_id, number, was.definition_digest
-    return Instance(*identity, now, now, seed=was.seed, fenced=past.born_fenced, **fields)
+    return Instance(*identity, now, now, seed=was.seed, fenced=past.was_created_fenced, **fields)
 
 
 def post(sender: Member, notice: Notice) -> Member | None:
@@ -130,7 +130,7 @@ def post(sender: Member, notice: Notice) -> Member | None:
 
 def _put(sender: Member, receiver: Member, notice: Notice) -> None:
     receiver.mailbox.append(notice)
-    if sender.family.has_strayed and not _is_on_schedule(sender, receiver, notice):
+    if sender.family.has_diverged and not _is_on_schedule(sender, receiver, notice):
         receiver.is_off_schedule = True
 
 
@@ -232,5 +232,5 @@ def deliver(member: Member, count: int) -> None:
     taken, member.mailbox = member.mailbox[:count], member.mailbox[count:]
     member.is_off_schedule = False
     for notice in taken:
-        member.family.allowance.take_step()
+        member.family.budget.take_step()
         notices.apply(member.run, notice)

@@ -7,12 +7,12 @@ from functools import cache, partial
 from workflow_engine.core.state import event_numbers
 from workflow_engine.definition.graph import Graph
 from workflow_engine.errors import NotFound
-from workflow_engine.runtime.backtests import older
-from workflow_engine.runtime.backtests.past import Past
-from workflow_engine.runtime.backtests.reading import Reader
+from workflow_engine.runtime.backtests.recording import format_1
+from workflow_engine.runtime.backtests.recording.past import Past
+from workflow_engine.runtime.backtests.recording.reading import Reader
 from workflow_engine.runtime.backtests.records import Recording
 from workflow_engine.runtime.context import EngineContext
-from workflow_engine.store.base import Kept
+from workflow_engine.store.base import StoredPast
 
 MAX_BYTES = 16_000_000
 """The most history of one family that is replayed, since all of it is then in memory."""
@@ -38,7 +38,7 @@ def read_families(context: EngineContext, root_ids: Sequence[str]) -> Iterator[R
                 for past, kept in zip(pasts, family, strict=True):
                     reader = Reader(past, partial(graph_of, past.instance.definition_id), gaps)
                     reader.read([commit for commit, _ in kept.history])
-                older.find_senders(pasts)
+                format_1.find_senders(pasts)
             except (LookupError, TypeError):  # an import takes any history that has the right shape
                 fault = _INCOMPLETE
         yield Recording(
@@ -46,7 +46,7 @@ def read_families(context: EngineContext, root_ids: Sequence[str]) -> Iterator[R
         )
 
 
-def _past(context: EngineContext, kept: Kept) -> Past:
+def _past(context: EngineContext, kept: StoredPast) -> Past:
     graph = context.catalog.definition_of(kept.instance).graph
     return Past(
         kept.instance, [entry for _, entry in kept.history], {it.id: it for it in kept.attempts}, graph
@@ -57,7 +57,7 @@ def _latest(now: datetime, pasts: Sequence[Past]) -> datetime:
     return max(now, *(past.instance.updated_at for past in pasts))
 
 
-def _fault(family: Sequence[Kept]) -> str | None:
+def _fault(family: Sequence[StoredPast]) -> str | None:
     if not any(kept.history for kept in family):
         return f"Its history has over {MAX_BYTES // 1_000_000} MB, counting its called instances."
     for instance, history, _ in family:

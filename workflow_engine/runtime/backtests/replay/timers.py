@@ -10,8 +10,8 @@ from heapq import heappop, heappush
 from itertools import count
 
 from workflow_engine.core.state.records import Job, JobKind, Subscription
-from workflow_engine.runtime.backtests.member import Member
 from workflow_engine.runtime.backtests.records import InputKind
+from workflow_engine.runtime.backtests.replay.member import Member
 
 LATENESS = timedelta(seconds=2)
 """A timer that is written otherwise, but due at most this long before the real one fired, is that one."""
@@ -33,7 +33,7 @@ class Timers:
             self._as_recorded[key] = _is_as_recorded(member, job)
         return self._as_recorded[key]
 
-    def look_at(self, member: Member) -> None:
+    def plan_new(self, member: Member) -> None:
         """Plan the jobs that are new."""
         run = member.run
         if run.jobs.size:

@@ -8,9 +8,9 @@ from workflow_engine.core.evidence.outcomes import TIMED_OUT
 from workflow_engine.core.flow import continuation
 from workflow_engine.core.state.records import Activity, Attempt, Wait
 from workflow_engine.definition.schedule import parse_duration
-from workflow_engine.runtime.backtests.member import Member
-from workflow_engine.runtime.backtests.past import stage_of
+from workflow_engine.runtime.backtests.recording.past import stage_of
 from workflow_engine.runtime.backtests.records import Input
+from workflow_engine.runtime.backtests.replay.member import Member
 
 _LEASE = timedelta(days=1)
 """No lease runs out in a replay. A worker that was really lost is a report like any other."""
@@ -18,7 +18,7 @@ _LEASE = timedelta(days=1)
 
 def call(member: Member, found: Input) -> bool:
     if found.attempt is None:
-        _try_in_vain(member, found)
+        _claim_without_attempt(member, found)
         return True
     if found.attempt in member.pairs.replayed:
         return True
@@ -47,7 +47,7 @@ def _token_for(member: Member, found: Input, recorded: Attempt) -> Activity | No
 
     if (token := member.pairs.token(found.activity)) and is_ready(token):
         return token
-    if not member.family.has_strayed or found.node_id not in run.instance.tokens:
+    if not member.family.has_diverged or found.node_id not in run.instance.tokens:
         return None
     is_next = member.pairs.next_at((found.node_id, "handler", items)) is recorded
     return next(filter(is_ready, run.activities.find("node_id", found.node_id)), None) if is_next else None
@@ -63,7 +63,7 @@ def _claim(member: Member, token: Activity, recorded: Attempt | None) -> None:
         member.check_call(attempt)
 
 
-def _try_in_vain(member: Member, found: Input) -> None:
+def _claim_without_attempt(member: Member, found: Input) -> None:
     """A worker really took the job, and found that the task was blocked or that its inputs were faulty."""
     token = member.pairs.token(found.activity)
     if not (token and token.wait is Wait.WORKER and member.is_running):

@@ -16,12 +16,13 @@ from workflow_engine.core.state import event_types, outbox
 from workflow_engine.core.state.records import JobKind
 from workflow_engine.decisions import DecisionDefinition
 from workflow_engine.definition import ProcessDefinition
-from workflow_engine.runtime.backtests import acts, calls, causes, family, people, stops
-from workflow_engine.runtime.backtests.events import Events
-from workflow_engine.runtime.backtests.member import Allowance, Exhausted, Family, Member
-from workflow_engine.runtime.backtests.past import ENDS, Past, is_imported
+from workflow_engine.runtime.backtests.recording import causes
+from workflow_engine.runtime.backtests.recording.past import ENDS, Past, is_imported
 from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Recording, Replayed, StopKind
-from workflow_engine.runtime.backtests.versions import Versions
+from workflow_engine.runtime.backtests.replay import acts, calls, family, people, stops
+from workflow_engine.runtime.backtests.replay.events import Events
+from workflow_engine.runtime.backtests.replay.member import Family, Member, OutOfSteps, StepBudget
+from workflow_engine.runtime.backtests.replay.versions import Versions
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
 
@@ -70,10 +71,14 @@ class Replayer:
         if not (processes := migrated & self._versions.processes.keys()):
             return ()
         trial = _Replay(recording, self._own, processes).play()
-        return processes if not trial.stops and _doings(trial.instances) == _doings(pasts) else ()
+        return (
+            processes
+            if not trial.stops and _paths_and_results(trial.instances) == _paths_and_results(pasts)
+            else ()
+        )
 
 
-def _doings(courses: Mapping[str, Course]) -> dict[str, object]:
+def _paths_and_results(courses: Mapping[str, Course]) -> dict[str, object]:
     return {
         id_: (
             [
@@ -93,13 +98,13 @@ class _Replay:
     def __init__(self, recording: Recording, versions: Versions, from_start: Collection[str]) -> None:
         pasts = cast(Mapping[str, Past], recording.instances)
         events = sum(len(past.events) for past in pasts.values())
-        allowance = Allowance(SPARE_STEPS + STEPS_PER_EVENT * events, FEEL_PER_STEP + FEEL_PER_EVENT * events)
-        self.family = Family(pasts, versions, allowance, from_start)
+        budget = StepBudget(SPARE_STEPS + STEPS_PER_EVENT * events, FEEL_PER_STEP + FEEL_PER_EVENT * events)
+        self.family = Family(pasts, versions, budget, from_start)
         self.family.result.from_start = from_start
         self.events = Events()
         self.member = family.outermost(self.family, pasts[recording.id])
         """The one that is moving."""
-        self.now, self._horizon = self.member.run.now, recording.read_at
+        self.now, self._read_at = self.member.run.now, recording.read_at
         self._turns: list[tuple[datetime, int, str]] = []
         self._deferred: dict[Member, None] = {}
         """Those whose next input is from another member, which has not sent it yet."""
@@ -122,21 +127,21 @@ class _Replay:
 
     def play(self) -> Replayed:
         members, versions = self.family.members, self.family.versions
-        with self.family.allowance, lookup.using(lambda: versions.calendars_at(self.member.run.now)):
+        with self.family.budget, lookup.using(lambda: versions.calendars_at(self.member.run.now)):
             try:
                 self._queue(self.member)
                 while self._take_turn():
                     self._pass_on()
                 for member in members.values():
-                    stops.note_all(member, self._horizon)
-            except Exhausted:
+                    stops.note_all(member, self._read_at)
+            except OutOfSteps:
                 self._give_up(self.member)
         self.family.result.instances = {id_: member.conclude() for id_, member in members.items()}
         members.clear()
         return self.family.result
 
     def _give_up(self, member: Member) -> None:
-        self.family.allowance.renew()
+        self.family.budget.renew()
         run = member.run
         node_id = next((it[1] for it in reversed(run.events) if it[1]), None) or next(
             reversed(run.instance.tokens), None
@@ -164,7 +169,7 @@ class _Replay:
             if not self._fire_timer(member.coming[0].at):
                 del deferred[member]
                 self._take_commit(member)
-        elif self._fire_timer(turns[0][0] if turns else self._horizon):
+        elif self._fire_timer(turns[0][0] if turns else self._read_at):
             pass
         elif not turns:
             return False
@@ -191,8 +196,8 @@ class _Replay:
         at, member, _ = due
         self._begin(member, at)
         while due:
-            self.family.allowance.take_step()
-            self.family.has_strayed |= due[2].kind is not JobKind.CALL
+            self.family.budget.take_step()
+            self.family.has_diverged |= due[2].kind is not JobKind.CALL
             self.events.fire(member, due[2])
             member.advance()
             # Inputs that wait are tried after each, unless there are so many that it would take too long.
@@ -221,9 +226,9 @@ class _Replay:
             ):
                 continue  # they are parts of one command
             member.advance()
-            self.events.timers.look_at(member)
+            self.events.timers.plan_new(member)
         self._finish(member)
-        self.family.has_strayed |= len(member.waiting) > waiting
+        self.family.has_diverged |= len(member.waiting) > waiting
         self._queue(member)
         if member.mailbox:
             self._mailed[member] = None
@@ -237,7 +242,7 @@ class _Replay:
         member.advance()
         if member.waiting and (everything or member.run.events):
             self._try_waiting(member, everything)
-        self.events.timers.look_at(member)
+        self.events.timers.plan_new(member)
         if member.pairs.unpaired:
             stops.note_new(member)
         for item in member.end():
@@ -265,7 +270,7 @@ class _Replay:
             for found in tried:
                 if (None in touched or found.node_id in touched) and self._apply[found.kind](member, found):
                     member.advance()
-                    self.events.timers.look_at(member)
+                    self.events.timers.plan_new(member)
                     has_moved = True
                 else:
                     member.waiting.append(found)
@@ -287,8 +292,8 @@ class _Replay:
         for member in self.family.members.values():
             if new := self.events.unrecorded(member):
                 found, subscription, sent = new
-                self.family.allowance.take_step()
-                self.family.has_strayed = True
+                self.family.budget.take_step()
+                self.family.has_diverged = True
                 self._begin(member, self.now)
                 self.events.hand_over(member, found, [subscription], sent)
                 sent.receivers.add(member.id)
@@ -301,7 +306,7 @@ def _wake(member: Member, found: Input) -> bool:
     run, events = member.run, found.details["events"]
     may_be_by_hand = events[0][0] == event_types.INSTANCE_RESUMED
     if found.details.get("expects") and not may_be_by_hand and family.awaits_notice(member):
-        member.family.has_strayed = True
+        member.family.has_diverged = True
     queued = len(run.inbox)
     family.deliver(member, family.due_with(member, events))
     if run.instance.parent_id and sum(map(causes.is_by_caller, events)) > sum(

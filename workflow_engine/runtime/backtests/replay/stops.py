@@ -6,8 +6,8 @@ from datetime import datetime
 from workflow_engine.core.state import incidents
 from workflow_engine.core.state.records import ROOT, Activity, Wait
 from workflow_engine.definition.model import EventType
-from workflow_engine.runtime.backtests.member import Member
 from workflow_engine.runtime.backtests.records import InputKind, StopKind
+from workflow_engine.runtime.backtests.replay.member import Member
 
 _FROM_OUTSIDE = (EventType.MESSAGE, EventType.SIGNAL)
 _LACKING = {
@@ -43,12 +43,12 @@ def note_new(member: Member) -> None:
             _note(member, token)
 
 
-def forbid_cutting_short(member: Member, scope: Activity, now: datetime, *, receives: bool = False) -> bool:
+def stop_unanswered(member: Member, scope: Activity, now: datetime, *, receives: bool = False) -> bool:
     """Whether a token in the scope lacks an answer. Nobody knows that it would still have been waiting then.
 
     With `receives`, the scope's own token is about to get its answer.
     """
-    if not member.family.has_strayed:
+    if not member.family.has_diverged:
         return False
     lacking = [
         (holder, token)
@@ -103,7 +103,7 @@ def _lacks_answer(member: Member, token: Activity, now: datetime, *, is_over: bo
         return not (is_there and recorded and (recorded.unsettled or not is_over))
     if wait in (Wait.INCIDENT, Wait.BLOCKED):
         if visit is None:  # a compensation that is blocked has entered no node
-            return wait is Wait.INCIDENT or member.family.has_strayed
+            return wait is Wait.INCIDENT or member.family.has_diverged
         return not (past.is_held(visit) if is_over else visit.incidents)
     if wait is Wait.EVENT:
         return _lacks_event(member, token, is_there, is_over)

@@ -24,9 +24,9 @@ from workflow_engine.core.state.lifecycle import TRANSITIONS
 from workflow_engine.core.state.records import ROOT, Activity, Attempt, Outcome
 from workflow_engine.definition.model import EventType, Node
 from workflow_engine.errors import WorkflowError
-from workflow_engine.runtime.backtests import stops
-from workflow_engine.runtime.backtests.member import Member
 from workflow_engine.runtime.backtests.records import Input, StopKind
+from workflow_engine.runtime.backtests.replay import stops
+from workflow_engine.runtime.backtests.replay.member import Member
 from workflow_engine.runtime.operations.migrating import full_mapping
 
 T = TypeVar("T")
@@ -34,7 +34,7 @@ T = TypeVar("T")
 _AFTER_THE_END = ("settle", "waive", "revoke", "acknowledge", "fence", "release")
 
 
-class _Void(Exception):
+class _NotApplicable(Exception):
     """The act has no place in the replay, now or later."""
 
 
@@ -47,7 +47,7 @@ def apply(member: Member, act: Input) -> bool:
         _ACTS[act.name](member, act)
     except WorkflowError:
         return False
-    except _Void:
+    except _NotApplicable:
         return True
     member.note(act, token or None, attempt.id if attempt else None)
     return True
@@ -66,7 +66,7 @@ def _token(member: Member, act: Input) -> Activity:
 def _attempt(member: Member, act: Input) -> Attempt:
     attempt = _needed(member.pairs.replayed.get(act.attempt or 0))
     if attempt.activity in member.stopped:  # it was about the call that was really made
-        raise _Void
+        raise _NotApplicable
     return attempt
 
 
@@ -78,21 +78,21 @@ def _scope(member: Member, act: Input) -> Activity | None:
     return member.pairs.token(act.details["scope"]) if act.details["scope"] else None
 
 
-def _check_known(member: Member, token: Activity | None) -> None:
-    if token and stops.forbid_cutting_short(member, token, member.run.now):
-        raise _Void
+def _require_answers(member: Member, token: Activity | None) -> None:
+    if token and stops.stop_unanswered(member, token, member.run.now):
+        raise _NotApplicable
 
 
 def _transition(member: Member, act: Input) -> None:
     run, name = member.run, "terminate" if act.name == "withdraw" else act.name
     if run.instance.state not in TRANSITIONS[name].sources:
-        raise _Void
+        raise _NotApplicable
     if TRANSITIONS[name].target.ended:
-        _check_known(member, run.activities.get(ROOT))
+        _require_answers(member, run.activities.get(ROOT))
         commands.check_transition(run, name)
     if act.name == "withdraw":
         if not run.graph.process.access.withdraw:
-            raise _Void
+            raise _NotApplicable
         run.instance.withdrawn = True
     getattr(commands, name)(run, act.details.get("reason"))
 
@@ -135,7 +135,7 @@ def _retry(member: Member, act: Input) -> None:
         if run.user_tasks.get(token.attempt) and not actions.retryable(run, token):
             # The accounts of that time, which a replay lacks, left nobody to do it.
             if "assignment" not in kinds or not _was_withdrawn(member, token):
-                raise _Void
+                raise _NotApplicable
             run.queue_input(user_task.reopen_task, token)
         else:
             resolutions.retry(run, token.id, reason)
@@ -217,7 +217,7 @@ def _choose(member: Member, act: Input) -> None:
 
 def _finish(member: Member, act: Input) -> None:
     choosing.check_finish(member.run, scope := _token(member, act))
-    _check_known(member, scope)
+    _require_answers(member, scope)
     choosing.finish(member.run, scope, act.details["reason"])
 
 
@@ -233,13 +233,13 @@ def _move_token(member: Member, act: Input) -> None:
     done = (it for it in run.activities.find("node_id", act.details["before"]) if it.done)
     token = _needed(member.pairs.token(source) if source else next(done, None))
     repairs.check_move(run, token, node := _node(member, act))
-    _check_known(member, token)
+    _require_answers(member, token)
     repairs.move_token(run, token, node, act.details["reason"])
 
 
 def _cancel_token(member: Member, act: Input) -> None:
     repairs.check_cancel(member.run, token := _token(member, act))
-    _check_known(member, token)
+    _require_answers(member, token)
     repairs.cancel_token(member.run, token, act.details["reason"])
 
 
@@ -250,7 +250,7 @@ def _migrate(member: Member, act: Input) -> None:
     if not member.family.first_graph(member.past):
         run.emit(event_types.INSTANCE_MIGRATED, **recorded)
         instance.definition_version = member.past.instance.definition_version
-        raise _Void
+        raise _NotApplicable
     new = (details["is_last"] and member.family.versions.draft_of(instance.definition_id)) or details["graph"]
     renamed = details["mapping"].items()
     overrides = {
@@ -264,7 +264,7 @@ def _migrate(member: Member, act: Input) -> None:
         )
         member.stopped.update(token.id for token in run.activities.all())
         member.coming.clear()
-        raise _Void
+        raise _NotApplicable
     run.emit(event_types.INSTANCE_MIGRATED, **recorded)
     migration.apply(run, new, mapping, details["after"])
     if new is not details["graph"]:

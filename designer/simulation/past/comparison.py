@@ -18,7 +18,7 @@ from workflow_engine.runtime.backtests.records import Course
 from workflow_engine.runtime.backtests.values import same
 from workflow_engine.runtime.snapshots import event_types, every_digit
 from workflow_engine.testing.replays.following import Followed, follow
-from workflow_engine.testing.replays.members import with_called
+from workflow_engine.testing.replays.members import members_of
 
 _ALONE = "The simulation runs this instance without its caller."
 _NOT_CALLED = "With the draft, its caller would not have started it."
@@ -29,7 +29,7 @@ def comparison_data(user: Any, draft: Definition, instance_id: str) -> Data:
     found = backtests.one(user, draft, instance_id)
     if found.outcome.skipped or not (found.recording and found.replayed):
         raise WorkflowError(f"This instance cannot be replayed. {found.outcome.skipped}")
-    past, replayed = (with_called(it.instances, instance_id) for it in (found.recording, found.replayed))
+    past, replayed = (members_of(it.instances, instance_id) for it in (found.recording, found.replayed))
     instance, difference = past[instance_id].instance, found.outcome.difference
     version = definitions.process(user, instance.definition_id, instance.definition_version)
     drafted = deployed_together(draft).get(Callee(True, instance.definition_id))

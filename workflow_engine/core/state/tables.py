@@ -1,6 +1,6 @@
 """A command's view of one instance: records are read when first asked for, and changes are tracked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Reversible
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Generic, Protocol, TypeVar
@@ -113,7 +113,7 @@ class Table(Generic[R]):
         if not self._whole and len(wanted := [key for key in keys if key not in self._loaded]) > 1:
             self._load("id", tuple(wanted))
 
-    def at_hand(self) -> Iterable[R]:
+    def at_hand(self) -> Reversible[R]:
         """Return the rows that have been read or added, without a query."""
         return self._rows.values()
 

@@ -12,10 +12,9 @@ from workflow_engine.runtime.backtests import blind_spots, counting
 from workflow_engine.runtime.backtests.comparison.differences import (
     Differences,
     first_difference,
-    with_called,
 )
 from workflow_engine.runtime.backtests.outcomes import Difference, Outcome
-from workflow_engine.runtime.backtests.records import Course, Recording, Replayed
+from workflow_engine.runtime.backtests.records import Course, Recording, Replayed, with_called
 from workflow_engine.runtime.backtests.replay.replaying import Replayer
 from workflow_engine.runtime.backtests.rules import RuleKeys
 from workflow_engine.runtime.backtests.selection import Draft, published_with
@@ -29,7 +28,7 @@ MIGRATED = (
 )
 
 
-class Judge:
+class Setup:
     """What all families of one backtest share."""
 
     def __init__(self, context: EngineContext, draft: Draft, may_see: Callable[[str], bool]) -> None:
@@ -65,11 +64,11 @@ class Judge:
         return all(self._live.get(it["decision"], it["version"]) == it["version"] for it in evaluations)
 
 
-class Family:
+class FamilyBacktest:
     """One family under one draft. It is replayed at most once, when an outcome first needs that."""
 
-    def __init__(self, judge: Judge, recording: Recording) -> None:
-        self._judge, self.recording = judge, recording
+    def __init__(self, setup: Setup, recording: Recording) -> None:
+        self._setup, self.recording = setup, recording
         self._callers: dict[str, bool] = {}
 
     def outcomes(self, processes: Container[str]) -> dict[str, Outcome | None]:
@@ -79,21 +78,20 @@ class Family:
 
     def _counts(self, instance_id: str) -> bool:
         """An instance that the draft concerns counts by itself, unless it is part of a caller that does."""
-        courses, judge = self.recording.instances, self._judge
+        courses, setup = self.recording.instances, self._setup
         course = courses[instance_id]
-        if not (judge.concerns(course) or (self.recording.unreadable and judge.decisions)):
+        if not (setup.concerns(course) or (self.recording.unreadable and setup.decisions)):
             return False
         caller = course.instance.parent_id
-        while caller in courses and not self._takes_in(caller):
+        while caller in courses and not self._includes_called(caller):
             caller = courses[caller].instance.parent_id
         return caller not in courses
 
-    def _takes_in(self, caller: str) -> bool:
+    def _includes_called(self, caller: str) -> bool:
         if caller not in self._callers:
             course = self.recording.instances[caller]
-            self._callers[caller] = self._judge.may_see(
-                course.instance.definition_id
-            ) and self._judge.concerns(course)
+            is_visible = self._setup.may_see(course.instance.definition_id)
+            self._callers[caller] = is_visible and self._setup.concerns(course)
         return self._callers[caller]
 
     @cached_property
@@ -107,11 +105,11 @@ class Family:
         An instance that meets the draft only at its migration would miss the edits of earlier steps. So its
         last version and the draft both run it from the start, and if they part, that is the replay.
         """
-        judge, recording = self._judge, self.recording
-        replayed = judge.replayer.replay(recording)
+        setup, recording = self._setup, self.recording
+        replayed = setup.replayer.replay(recording)
         if not blind_spots.edits_before_migration(recording, replayed):
             return replayed, None
-        own, drafted = (it.replay(recording, judge.graphs) for it in (judge.own_replayer, judge.replayer))
+        own, drafted = (it.replay(recording, setup.graphs) for it in (setup.own_replayer, setup.replayer))
         if own.skipped or drafted.skipped:
             return replayed, MIGRATED
         if self._between_replays(recording.id, own, drafted):
@@ -122,7 +120,7 @@ class Family:
         if instance_id not in own.instances:
             return None
         before, after = replace(self.recording, instances=own.instances), replace(drafted, stops=[])
-        return Differences(self._judge.context, before, after, self._judge.graphs).of(instance_id)
+        return Differences(self._setup.context, before, after, self._setup.graphs).of(instance_id)
 
     def _in_payloads(self, instance_id: str, is_identical: bool) -> Difference | None:
         """History lacks the values that an instance sent or threw. A replay on its own versions has them."""
@@ -137,22 +135,23 @@ class Family:
             for it, node in senders
         ):
             return None
-        own = self._judge.own_replayer.replay(self.recording, replayed.from_start)
+        own = self._setup.own_replayer.replay(self.recording, replayed.from_start)
         return self._between_replays(instance_id, own, replayed)
 
     @cached_property
     def is_hidden(self) -> bool:
         def hides(courses: dict[str, Course]) -> bool:
-            return not all(self._judge.may_see(it.instance.definition_id) for it in courses.values())
+            return not all(self._setup.may_see(it.instance.definition_id) for it in courses.values())
 
         return hides(self.recording.instances) or (
             not self.recording.unreadable and hides(self.replayed.instances)
         )
 
     def outcome(self, instance_id: str) -> Outcome:
-        judge, course = self._judge, self.recording.instances[instance_id]
+        setup, course = self._setup, self.recording.instances[instance_id]
         identity = instance_id, course.instance.definition_id, course.instance.definition_version
-        if reason := HIDDEN if self.is_hidden else self.recording.unreadable or self.replayed.skipped:
+        reason = HIDDEN if self.is_hidden else self.recording.unreadable or self.replayed.skipped
+        if reason:
             return Outcome(*identity, skipped=reason)
         replayed = self.replayed
         if instance_id not in replayed.instances and replayed.stops and instance_id != self.recording.id:
@@ -160,16 +159,16 @@ class Family:
         is_identical = self._differences.is_identical(instance_id)
         difference = None if is_identical else self._differences.of(instance_id)
         difference = difference or self._in_payloads(instance_id, is_identical)
-        if (
-            reason := self._doubt
-            if difference
-            else self._replay[1] or next(judge.unheard.reasons(replayed), None)
-        ):
+        if difference:
+            reason = self._why_unreproduced
+        else:
+            reason = self._replay[1] or next(setup.unheard.reasons(replayed), None)
+        if reason:
             return Outcome(*identity, skipped=reason)
         before, after = (with_called(instance_id, it.instances) for it in (self.recording, replayed))
-        now = counting.side_of(after, judge.graphs)
-        was = now if is_identical else counting.side_of(before, judge.graphs)
-        if keys := judge.rule_keys:
+        now = counting.side_of(after, setup.graphs)
+        was = now if is_identical else counting.side_of(before, setup.graphs)
+        if keys := setup.rule_keys:
             was = replace(was, rules=list(counting.fired(before, keys, is_replay=False)))
             now = replace(now, rules=list(counting.fired(after, keys, is_replay=True)))
         stopped_at = frozenset(
@@ -177,16 +176,16 @@ class Family:
             for it in (after if difference else ())
             for stop in self._differences.stops.get(it.instance.id, ())
         )
-        return Outcome(*identity, judge.is_on_live_version(course), difference, None, was, now, stopped_at)
+        return Outcome(*identity, setup.is_on_live_version(course), difference, None, was, now, stopped_at)
 
     @cached_property
     def _differences(self) -> Differences:
-        return Differences(self._judge.context, self.recording, self.replayed, self._judge.graphs)
+        return Differences(self._setup.context, self.recording, self.replayed, self._setup.graphs)
 
     @cached_property
-    def _doubt(self) -> str | None:
+    def _why_unreproduced(self) -> str | None:
         """Why a difference cannot be put down to the draft."""
-        own = self._judge.own_replayer.replay(self.recording)
-        if own.skipped or own.stops or first_difference(self._judge.context, self.recording, own):
+        own = self._setup.own_replayer.replay(self.recording)
+        if own.skipped or own.stops or first_difference(self._setup.context, self.recording, own):
             return own.skipped or next(iter(self.recording.gaps), NOT_REPRODUCED)
         return None

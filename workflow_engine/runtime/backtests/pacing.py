@@ -13,11 +13,11 @@ SHARE = 0.05
 """The share of the time that a backtest takes while its process is never idle."""
 SLICE = 0.004
 """Seconds of work between two looks at the other threads."""
-NAP = 0.01
-STIRRING = 0.00005
+SLEEP = 0.01
+WOKEN = 0.00005
 """Seconds of processor time during a slice that show that another thread has woken."""
 BUSY = 0.1
-"""The share of a nap that the other threads must use to be given another."""
+"""The share of a sleep that the other threads must use to be given another."""
 
 
 def _time_of_others() -> float:
@@ -43,10 +43,10 @@ class Pace:
         now = self._clock()
         if (worked := now - self._began) < SLICE:
             return
-        until, is_wanted = self._began + worked / SHARE, self._used_by_others() > STIRRING
+        until, is_wanted = self._began + worked / SHARE, self._used_by_others() > WOKEN
         while (is_wanted or self._has_busy_worker()) and self._clock() < until:
-            self._sleep(NAP)
-            is_wanted = self._used_by_others() > NAP * BUSY
+            self._sleep(SLEEP)
+            is_wanted = self._used_by_others() > SLEEP * BUSY
         self._began = self._clock()
 
     def _used_by_others(self) -> float:

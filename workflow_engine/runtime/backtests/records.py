@@ -1,6 +1,6 @@
 """The plain data of a backtest: what a family of instances did, and what its replay did."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -92,6 +92,20 @@ class Course:
         return {data["name"]: data["value"] for data in written if "scope" not in data}
 
 
+def called_in(events: Iterable[RawEvent]) -> Iterator[str]:
+    """The ids of the instances that these events call."""
+    mapped = (data for kind, _, _, data in events if kind == event_types.ACTIVITY_MAPPED)
+    return (data["child_id"] for data in mapped if "child_id" in data)
+
+
+def with_called(instance_id: str, instances: Mapping[str, Course]) -> list[Course]:
+    """The instance, and then those that it has called at any depth."""
+    found = [instances[instance_id]] if instance_id in instances else []
+    for course in found if len(instances) > 1 else ():
+        found += [instances[id_] for id_ in called_in(course.events) if id_ in instances]
+    return found
+
+
 @dataclass
 class Recording:
     """An outermost instance and those that it has called."""
@@ -128,12 +142,9 @@ class Stop:
     kind: StopKind
     instance_id: str
     node_id: str
-    at: datetime
     reason: str
     """A sentence for people, such as "Approve needs an answer that history lacks."."""
     activity: int | None = None
-    attempt: int | None = None
-    recorded_attempt: int | None = None
 
 
 @dataclass

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from workflow_engine.errors import InvalidInput, NotFound
 from workflow_engine.runtime.arguments import is_storable, outermost_id
-from workflow_engine.runtime.backtests.judging import Family, Judge
+from workflow_engine.runtime.backtests.judging import FamilyBacktest, Setup
 from workflow_engine.runtime.backtests.outcomes import Outcome
 from workflow_engine.runtime.backtests.pacing import Pace
 from workflow_engine.runtime.backtests.recording.families import read_families
@@ -101,7 +101,7 @@ class BacktestRun:
             )
         self._pace = Pace(context.has_busy_worker)
         self._context, self._limit = context, limit
-        self._judge = Judge(context, draft, may_see)
+        self._setup = Setup(context, draft, may_see)
         self._selection = Selection(context, draft, since, may_see)
         self._waiting: dict[str, Outcome | None] = {}
         self.position = position or Position()
@@ -147,9 +147,9 @@ class BacktestRun:
         roots = [outermost_id(instance_id)] if is_storable(instance_id) else []
         recording = next(read_families(self._context, roots), None)
         course = recording.instances.get(instance_id) if recording else None
-        if not (recording and course and self._judge.may_see(course.instance.definition_id)):
+        if not (recording and course and self._setup.may_see(course.instance.definition_id)):
             raise NotFound(f"There is no instance {instance_id!r:.200}.")
-        family = Family(self._judge, recording)
+        family = FamilyBacktest(self._setup, recording)
         outcome = family.outcome(instance_id)
         if outcome.skipped:
             return Comparison(outcome, None, None)
@@ -164,5 +164,5 @@ class BacktestRun:
             while root in roots and root not in read and (recording := next(recordings, None)):
                 self._pace.rest()
                 read.add(recording.id)
-                self._waiting |= Family(self._judge, recording).outcomes(self._selection.processes)
+                self._waiting |= FamilyBacktest(self._setup, recording).outcomes(self._selection.processes)
             yield listed, self._waiting.pop(listed.id, None)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Replayed
-from workflow_engine.testing.replays.members import with_called
+from workflow_engine.testing.replays.members import members_of
 
 PASSED_DOWN = ("suspend", "resume")
 """The acts on a caller that also reach the instances that it has called."""
@@ -16,7 +16,7 @@ _BEGINNINGS = (InputKind.CREATE, InputKind.START)
 
 def inputs_of(replayed: Replayed, instance_id: str) -> list[Input]:
     """What a caller did to the instance becomes a start, or an operator's act."""
-    members, course = with_called(replayed.instances, instance_id), replayed.instances[instance_id]
+    members, course = members_of(replayed.instances, instance_id), replayed.instances[instance_id]
     instance, callers = course.instance, set(_callers(replayed, instance_id))
     found = [_as_called(course)] if instance.parent_id else []
     for it in replayed.inputs:

@@ -6,20 +6,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from workflow_engine.core.state import event_types
-from workflow_engine.runtime.backtests.records import Course
+from workflow_engine.runtime.backtests.records import Course, with_called
 from workflow_engine.testing.player import Player
 
 Place = tuple[str | None, int]
 """A call activity, and how many instances it had called before."""
 
 
-def with_called(courses: Mapping[str, Course], instance_id: str) -> dict[str, Course]:
-    """An instance, and those that it has called at any depth."""
-    found = {instance_id: courses[instance_id]} if instance_id in courses else {}
-    for id_, course in courses.items():
-        if course.instance.parent_id in found:
-            found[id_] = course
-    return found
+def members_of(courses: Mapping[str, Course], instance_id: str) -> dict[str, Course]:
+    return {it.instance.id: it for it in with_called(instance_id, courses)}
 
 
 def _places(events: Iterable[tuple[str, str | None, Mapping[str, Any] | None]]) -> dict[str, Place]:
@@ -36,7 +31,7 @@ class Members:
     """A called instance is known by where it was called, since its id depends on the order of all work."""
 
     def __init__(self, courses: Mapping[str, Course], instance_id: str, player: Player) -> None:
-        self.id, self.courses, self._player = instance_id, with_called(courses, instance_id), player
+        self.id, self.courses, self._player = instance_id, members_of(courses, instance_id), player
         self._places: dict[str, Place] = {}
         for course in self.courses.values():
             self._places |= _places((kind, node_id, data) for kind, node_id, _, data in course.events)

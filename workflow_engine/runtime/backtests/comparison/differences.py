@@ -13,7 +13,7 @@ from workflow_engine.runtime.backtests import values
 from workflow_engine.runtime.backtests.comparison.facts import About, Fact, Facts, facts_of
 from workflow_engine.runtime.backtests.comparison.wording import Wording, in_call, with_stop
 from workflow_engine.runtime.backtests.outcomes import Difference
-from workflow_engine.runtime.backtests.records import Course, Recording, Replayed, Stop
+from workflow_engine.runtime.backtests.records import Course, Recording, Replayed, Stop, with_called
 from workflow_engine.runtime.context import EngineContext
 
 Pair = tuple[Fact | None, Fact | None]
@@ -30,19 +30,6 @@ def first_difference(context: EngineContext, recording: Recording, replayed: Rep
     """Compares a whole family. A difference in a called instance is one of its caller."""
     differences = Differences(context, recording, replayed)
     return None if differences.is_identical(recording.id) else differences.of(recording.id)
-
-
-def with_called(instance_id: str, instances: Mapping[str, Course]) -> list[Course]:
-    """The instance, and then those that it has called at any depth."""
-    found = [instances[instance_id]] if instance_id in instances else []
-    for course in found if len(instances) > 1 else ():
-        ids = (
-            data.get("child_id", "")
-            for kind, _, _, data in course.events
-            if kind == event_types.ACTIVITY_MAPPED
-        )
-        found += [instances[id_] for id_ in ids if id_ in instances]
-    return found
 
 
 class Differences:

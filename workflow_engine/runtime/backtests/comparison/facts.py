@@ -115,10 +115,8 @@ def facts_of(
             if awaited := _awaited_at(graph.nodes.get(node)):
                 add(About.WAIT, awaited)
             if node not in passed_over:
-                live[token], latest = (
-                    Fact(About.END, node, place, [Ending.WAITING], len(facts), index, token),
-                    node,
-                )
+                live[token] = Fact(About.END, node, place, [Ending.WAITING], len(facts), index, token)
+                latest = node
         elif kind == event_types.ACTIVITY_COMPLETED and node:
             live.pop(token, None)
             if node not in passed_over:

@@ -31,13 +31,13 @@ def read_families(context: EngineContext, root_ids: Sequence[str]) -> Iterator[R
 
     now = context.now()
     for family in context.store.instances.families(root_ids, MAX_BYTES):
-        pasts = [_past(context, kept) for kept in family]
+        pasts = [_past(context, stored) for stored in family]
         gaps: list[str] = []
         if not (fault := _fault(family)):
             try:
-                for past, kept in zip(pasts, family, strict=True):
+                for past, stored in zip(pasts, family, strict=True):
                     reader = Reader(past, partial(graph_of, past.instance.definition_id), gaps)
-                    reader.read([commit for commit, _ in kept.history])
+                    reader.read([commit for commit, _ in stored.history])
                 format_1.find_senders(pasts)
             except (LookupError, TypeError):  # an import takes any history that has the right shape
                 fault = _INCOMPLETE
@@ -46,10 +46,10 @@ def read_families(context: EngineContext, root_ids: Sequence[str]) -> Iterator[R
         )
 
 
-def _past(context: EngineContext, kept: StoredPast) -> Past:
-    graph = context.catalog.definition_of(kept.instance).graph
+def _past(context: EngineContext, stored: StoredPast) -> Past:
+    graph = context.catalog.definition_of(stored.instance).graph
     return Past(
-        kept.instance, [entry for _, entry in kept.history], {it.id: it for it in kept.attempts}, graph
+        stored.instance, [entry for _, entry in stored.history], {it.id: it for it in stored.attempts}, graph
     )
 
 
@@ -58,7 +58,7 @@ def _latest(now: datetime, pasts: Sequence[Past]) -> datetime:
 
 
 def _fault(family: Sequence[StoredPast]) -> str | None:
-    if not any(kept.history for kept in family):
+    if not any(stored.history for stored in family):
         return f"Its history has over {MAX_BYTES // 1_000_000} MB, counting its called instances."
     for instance, history, _ in family:
         count = sum(len(entry.events) for _, entry in history)

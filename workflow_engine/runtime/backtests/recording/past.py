@@ -13,7 +13,7 @@ from workflow_engine.core.state.records import Attempt
 from workflow_engine.core.state.run import RawEvent
 from workflow_engine.definition.graph import Graph
 from workflow_engine.definition.model import Node
-from workflow_engine.runtime.backtests.records import Course, Input
+from workflow_engine.runtime.backtests.records import Course, Input, called_in
 
 ENDS = frozenset(
     {event_types.ACTIVITY_COMPLETED, event_types.ACTIVITY_CANCELLED, event_types.ACTIVITY_MERGED}
@@ -98,12 +98,7 @@ def is_imported(family: Mapping[str, Past]) -> bool:
         for commit, following, entry in zip(
             past.commits, [*past.commits[1:], inf], past.history, strict=True
         ):
-            ids = (
-                data.get("child_id", "")
-                for kind, _, _, data in entry.events
-                if kind == event_types.ACTIVITY_MAPPED
-            )
-            called = [family[id_].commits for id_ in ids if id_ in family]
+            called = [family[id_].commits for id_ in called_in(entry.events) if id_ in family]
             if any(not commit < it[0] < following for it in called):
                 return True
             if any(len(one) > 1 and one[1] < other[0] for one, other in pairwise(called)):

@@ -264,10 +264,8 @@ class Reader(Indexer):
 
     def _received(self, event: RawEvent) -> None:
         kind, node_id, activity, data = event
-        node, details = (
-            self._graph.nodes.get(node_id or ""),
-            {"key": data.get("key"), "sender": data.get("sender")},
-        )
+        node = self._graph.nodes.get(node_id or "")
+        details = {"key": data.get("key"), "sender": data.get("sender")}
         if kind == types.SIGNAL_RECEIVED and self._is_no_new_signal(event):
             return
         if (values := data.get("variables")) is None:

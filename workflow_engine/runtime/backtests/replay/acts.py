@@ -106,11 +106,8 @@ def _set_variables(member: Member, act: Input) -> None:
 
 
 def _settle(member: Member, act: Input) -> None:
-    attempt, outcome, result = (
-        _attempt(member, act),
-        Outcome(act.details["outcome"]),
-        act.details.get("result"),
-    )
+    attempt = _attempt(member, act)
+    outcome, result = Outcome(act.details["outcome"]), act.details.get("result")
     resolutions.check_settle(member.run, attempt, outcome, result, True)
     resolutions.settle(
         member.run, attempt, outcome, act.details["note"], result, bool(act.details.get("forced"))

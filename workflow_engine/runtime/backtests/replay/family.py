@@ -63,30 +63,17 @@ def called(caller: Member, spawn: Spawn) -> Member:
         newest = family.versions.to_call(spawn.process, None) if is_unpinned else None
         graph = newest or _graph(family, past, spawn.version_label)
     else:
-        graph = family.versions.to_call(spawn.process, spawn.version_label) or caller.host.graph_of(
-            spawn.process
-        )  # type: ignore[assignment]
+        found = family.versions.to_call(spawn.process, spawn.version_label)
+        if (found := found or caller.host.graph_of(spawn.process)) is None:
+            raise LookupError(spawn.process)
+        graph = found
         blank = Instance(
             spawn.child_id, spawn.origin.seed or "", spawn.process, 0, "", now, now, seed=spawn.origin.seed
         )
         past = Past(blank, [], {}, graph)
         family.has_diverged = True
         family.budget.left -= STEPS_OF_A_NEW_CALL
-    instance = _fresh_copy(
-        past,
-        now,
-        initiator=parent.initiator,
-        requester=parent.requester,
-        title=parent.title,
-        business_key=spawn.business_key,
-        parent_id=parent.id,
-        parent_call=spawn.call,
-        depth=parent.depth + 1,
-        caller_processes=[*parent.caller_processes, parent.definition_id],
-        item_keys=spawn.items,
-        input_names=list(spawn.variables),
-        caller_catches_refusal=spawn.catches_refusal,
-    )
+    instance = _fresh_copy(past, now, **spawn.fields_under(parent))
     instance.fenced = spawn.origin.fenced
     member = Member(family, past, instance, graph)
     if member.coming:

@@ -22,7 +22,6 @@ from workflow_engine.runtime.backtests.replay.versions import Versions
 POSTPONEMENT = timedelta(seconds=5)
 """An inline call that began later than this after its token came is taken to have been paused."""
 _NOT_DEPLOYED = "which is not deployed"
-_STRICTNESS = list(Effect)
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class _Traits:
     inline: bool
 
     def effect_on(self, node: Node) -> Effect:
-        return max(self.effect, node.effect, key=_STRICTNESS.index) if node.effect else self.effect
+        return self.effect.at_least(node.effect)
 
 
 _TRAITS = {(effect, inline): _Traits(effect, inline) for effect in Effect for inline in (False, True)}

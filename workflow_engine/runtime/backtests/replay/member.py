@@ -1,6 +1,6 @@
 """One instance during a replay: its run, the recorded inputs that are still to come, and its history."""
 
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -8,78 +8,33 @@ from typing import Any, TypeVar
 
 from workflow_engine.core import interpreter
 from workflow_engine.core.flow import continuation
-from workflow_engine.core.state import event_types, outbox
+from workflow_engine.core.state import outbox
 from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.core.state.records import RUNNING, Activity, Attempt, Instance
 from workflow_engine.core.state.run import Run
 from workflow_engine.definition.graph import TOP, Graph
 from workflow_engine.definition.mappings import names_read_by
 from workflow_engine.definition.model import EventType, Node
-from workflow_engine.feel.budget import Budget
 from workflow_engine.runtime.backtests import values
 from workflow_engine.runtime.backtests.recording.past import Past
 from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Replayed, Stop, StopKind
+from workflow_engine.runtime.backtests.replay import payloads
+from workflow_engine.runtime.backtests.replay.budget import StepBudget
 from workflow_engine.runtime.backtests.replay.counterparts import Counterparts
 from workflow_engine.runtime.backtests.replay.host import POSTPONEMENT, PastHost
 from workflow_engine.runtime.backtests.replay.versions import Versions
-from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP
 from workflow_engine.store.base import HistoryEntry
 
 T = TypeVar("T")
 
 _NEW_CALLS = 10**9
 """Added to the number in the id of an instance that only the draft calls, so that it is no recorded one's."""
-_SENDING = (
-    event_types.MESSAGE_SENT,
-    event_types.SIGNAL_SENT,
-    event_types.ESCALATION_THROWN,
-    event_types.ERROR_THROWN,
-)
-
-
-def _sent_with(item: outbox.Outgoing) -> tuple[str, str | None, Mapping[str, Any]] | None:
-    """Return the type of the event that tells of it, its name or code, and its values."""
-    if isinstance(item, outbox.Message):
-        return event_types.MESSAGE_SENT, item.name, item.variables
-    if isinstance(item, outbox.Signal):
-        return event_types.SIGNAL_SENT, item.name, item.variables
-    if isinstance(item, outbox.Notice) and item.command == "child_escalated":
-        return event_types.ESCALATION_THROWN, item.arguments["code"], item.arguments["variables"]
-    if (
-        isinstance(item, outbox.Notice)
-        and item.command == "child_ended"
-        and (error := item.arguments["error"])
-    ):
-        return event_types.ERROR_THROWN, error["code"], error["variables"]
-    return None
 
 
 def _awaited(node: Node) -> set[tuple[EventType, str | None, str | None]]:
     return {
         (it.type, it.name, it.key) for it in node.events if it.type in (EventType.MESSAGE, EventType.SIGNAL)
     }
-
-
-class OutOfSteps(BaseException):
-    """The replay has used up its steps. The core must not take that for a fault of an expression."""
-
-
-class StepBudget(Budget):
-    """The steps that a family may take, and those of its expressions."""
-
-    def __init__(self, steps: int, feel_steps: int) -> None:
-        super().__init__("one step", FEEL_PER_STEP)
-        self.left, self._feel_steps = steps, feel_steps
-
-    def take_step(self, has_diverged: bool = True) -> None:
-        """Nothing recorded says what expressions really cost, so they count once the replay has diverged."""
-        self.left -= 1
-        if not has_diverged:
-            self.spent = 0
-        if self._is_used:
-            self.renew()
-        if self.left < 0 or self.spent > self._feel_steps:
-            raise OutOfSteps
 
 
 @dataclass
@@ -163,7 +118,7 @@ class Member:
         interpreter.close(run)
         self.follow()
         if run.outbox:
-            self._keep_payloads()
+            self._payloads |= payloads.of_transaction(run, self._closed_events)
         if run.subscriptions.size and self.family.versions.has_draft:
             self._keep_new_subscriptions()
         if run.events:
@@ -174,19 +129,9 @@ class Member:
         self._seen_events = self._seen_outbox = 0
         return sent
 
-    def _keep_payloads(self) -> None:
-        events, first = self.run.events, self._closed_events
-        unmatched: dict[tuple[str, Any], list[int]] = defaultdict(list)
-        for at, (kind, _, _, data) in enumerate(events, first):
-            if kind in _SENDING:
-                unmatched[kind, data.get("name", data.get("code"))].append(at)
-        for kind, name, payload in filter(None, map(_sent_with, reversed(self.run.outbox))):
-            if found := unmatched[kind, name]:
-                self._payloads[found.pop()] = payload
-
     def _keep_new_subscriptions(self) -> None:
         run, seen, self._seen_id = self.run, self._seen_id, self.run.instance.last_id
-        for it in reversed(run.subscriptions.at_hand()):  # type: ignore[call-overload]
+        for it in reversed(run.subscriptions.at_hand()):
             if it.id <= seen:
                 break
             if it.node_id and it.type in (EventType.MESSAGE, EventType.SIGNAL):
@@ -308,9 +253,7 @@ class Member:
             return
         graph = self.run.graph
         node_id = node_id or (token and token.node_id) or next((it.id for it in graph.entry_nodes(TOP)), TOP)
-        recorded = self.pairs.recorded.get(token.attempt or 0) if token else None
-        ids = token and token.id, token and token.attempt, recorded and recorded.id
-        self.family.result.stops.append(Stop(kind, self.id, node_id, self.run.now, reason, *ids))  # type: ignore[arg-type]
+        self.family.result.stops.append(Stop(kind, self.id, node_id, reason, token.id if token else None))
         self.stopped.update([token.id] if token else ())
         self.family.has_diverged = True
 

@@ -20,8 +20,9 @@ from workflow_engine.runtime.backtests.recording import causes
 from workflow_engine.runtime.backtests.recording.past import ENDS, Past, is_imported
 from workflow_engine.runtime.backtests.records import Course, Input, InputKind, Recording, Replayed, StopKind
 from workflow_engine.runtime.backtests.replay import acts, calls, family, people, stops
+from workflow_engine.runtime.backtests.replay.budget import OutOfSteps, StepBudget
 from workflow_engine.runtime.backtests.replay.events import Events
-from workflow_engine.runtime.backtests.replay.member import Family, Member, OutOfSteps, StepBudget
+from workflow_engine.runtime.backtests.replay.member import Family, Member
 from workflow_engine.runtime.backtests.replay.versions import Versions
 from workflow_engine.runtime.context import EngineContext
 from workflow_engine.runtime.transactions.limits import FEEL_PER_STEP

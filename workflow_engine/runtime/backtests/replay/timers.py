@@ -39,7 +39,7 @@ class Timers:
         if run.jobs.size:
             seen, self._seen[member] = self._seen.get(member, 0), run.instance.last_id
             new = []
-            for job in reversed(run.jobs.at_hand()):  # type: ignore[call-overload]
+            for job in reversed(run.jobs.at_hand()):
                 if job.id <= seen:
                     break
                 new.append(job)
@@ -83,12 +83,13 @@ def _is_as_recorded(member: Member, job: Job) -> bool:
     if job.kind is JobKind.TIMEOUT:
         node = run.node(run.attempts[job.target])
         return node.timeout == getattr(member.own.nodes.get(node.id), "timeout", None)
+    keys: tuple[str, ...]
     if job.kind is JobKind.DEADLINE:
         token = run.activities[run.user_tasks[job.target].activity]
         node_id, keys = token.node_id, ("due", "remind", "escalate")
     else:
         subscription = run.subscriptions[job.target]
-        token, node_id, keys = run.activities[subscription.owner], subscription.node_id, ("events",)  # type: ignore[assignment]
+        token, node_id, keys = run.activities[subscription.owner], subscription.node_id, ("events",)
     visit = member.pairs.visits.get(token.id)
     if visit and visit.entered_at == token.entered_at and member.is_unchanged(node_id, token, *keys):
         return True

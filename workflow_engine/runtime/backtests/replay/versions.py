@@ -48,10 +48,8 @@ class Versions:
         if (found := self._names.get((id(node), keys))) is None:
             written = node.model_dump(include=set(keys))
             keyed = [f"={event.key}" for event in node.events if event.key and "events" in keys]
-            found = self._names[id(node), keys] = (
-                node,
-                names_read_by([written, keyed]),
-            )  # it keeps the id taken
+            # The node is kept too, so that no other object gets its id.
+            found = self._names[id(node), keys] = node, names_read_by([written, keyed])
         return found[1]
 
     def draft_of(self, process: str, label: str | None = None) -> Graph | None:

@@ -22,8 +22,8 @@ def of_transaction(run: Run, first: int) -> dict[int, Mapping[str, Any]]:
         if kind in _SENDING:
             unmatched[kind, data.get("name", data.get("code"))].append(at)
     found = {}
-    for kind, name, payload in filter(None, map(_sent_with, reversed(run.outbox))):
-        if indexes := unmatched[kind, name]:
+    for type_, name, payload in filter(None, map(_sent_with, reversed(run.outbox))):
+        if indexes := unmatched[type_, name]:
             found[indexes.pop()] = payload
     return found
 

@@ -16,6 +16,7 @@ from workflow_engine import ProcessDefinition, WorkflowEngine
 from workflow_engine.access import comments, tasks
 from workflow_engine.notifications import preferences, work
 from workflow_engine.notifications.preferences import Preference
+from workflow_engine.reports import upkeep
 from workflow_engine.runtime import restores
 from workflow_engine.runtime.maintenance import retention
 from workflow_engine.store import models
@@ -74,6 +75,14 @@ def test_a_request_from_its_first_task_to_its_end(engine, people, sent, fake_clo
     assert subjects([message]) == [("rita", "Order for Acme: Approved")]
     assert f"/tasks/requests/{models.Instance.objects.get(id=instance.id).uid}/" in text_of(message)
     assert not DELIVERIES.exists() and not models.Notification.objects.exists()
+
+
+def test_a_removed_delivery_leaves_no_name_in_the_reports(engine, sent):
+    order(engine)
+    work.step(engine, timedelta(0))
+    assert upkeep.catch_up() and models.ReportMember.objects.filter(key="fay").exists()
+    assert len(sent()) == 2 and not DELIVERIES.exists()
+    assert not models.ReportMember.objects.filter(key="fay").exists()
 
 
 def test_a_task_that_was_claimed_before_its_mail_is_news_to_nobody(engine, people, sent):

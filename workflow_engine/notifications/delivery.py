@@ -21,7 +21,7 @@ from workflow_engine.errors import BpmnError, InvalidInput, TaskRefused
 from workflow_engine.notifications import preferences, wording
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import Handler, Task
-from workflow_engine.runtime.maintenance import search
+from workflow_engine.runtime.maintenance import retention, search
 from workflow_engine.runtime.transactions.unit_of_work import UnitOfWork
 from workflow_engine.store import models
 from workflow_engine.users import lookup
@@ -137,11 +137,11 @@ def resume_unsent(engine: WorkflowEngine) -> bool:
     return resumed
 
 
-def remove_completed() -> bool:
+def remove_completed(now: datetime) -> bool:
     """Removes completed deliveries with their notifications. Returns whether there were any."""
     done = search.instances(id=intents.NOTIFICATION_PREFIX, definition=intents.PROCESS, state="completed")
     if not (serials := list(done.filter(attention=False).values_list("serial", flat=True)[:STEP])):
         return False
     with transaction.atomic():
         free = models.Instance.objects.filter(serial__in=serials).select_for_update(skip_locked=True)
-        return bool(models.Instance.objects.filter(serial__in=[it.serial for it in free]).delete()[0])
+        return bool(retention.delete([it.serial for it in free], now))

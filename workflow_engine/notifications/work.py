@@ -18,7 +18,11 @@ def step(engine: WorkflowEngine, lull: timedelta = timedelta()) -> bool:
     """Does a little, and returns whether there was anything to do."""
     if not recording.is_on() or engine.context.store.restores.pending():
         return False
-    return _hand_over(engine, lull) | delivery.resume_unsent(engine) | delivery.remove_completed()
+    return (
+        _hand_over(engine, lull)
+        | delivery.resume_unsent(engine)
+        | delivery.remove_completed(engine.context.now())
+    )
 
 
 def _hand_over(engine: WorkflowEngine, lull: timedelta) -> bool:

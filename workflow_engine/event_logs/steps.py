@@ -28,6 +28,9 @@ class Step:
     """Its number among the items or rounds of the nearest repeated activity, from 1."""
     version: int | None = None
     """The version that it ended on, if the instance has since left that one."""
+    later_id: str | None = None
+    """What migrations have called its node since it ended."""
+    is_waived: bool = False
     first_attempt: Moment | None = None
     attempts: int = 0
     assignments: list[tuple[Moment, str | None]] = field(default_factory=list)
@@ -39,6 +42,10 @@ class Step:
     """`completed`, `waived`, `cancelled`, or `stopped` with its instance."""
     result: str | None = None
     """What its attempt came to, if its token went on although that had not succeeded."""
+
+    @property
+    def present_id(self) -> str:
+        return self.later_id or self.node_id
 
     @property
     def assignee(self) -> str | None:
@@ -78,6 +85,7 @@ class Steps:
     ) -> None:
         if kind == event_types.ATTEMPT_STARTED:
             step.first_attempt, step.attempts = step.first_attempt or moment, step.attempts + 1
+            step.is_waived = False
         if kind in _PEOPLE:
             step.groups = data.get("groups", step.groups)
             if data.get("assignee") != step.assignee:
@@ -86,11 +94,13 @@ class Steps:
             step.done_by, step.groups = data["by"], data["groups"]
         elif kind == event_types.ATTEMPT_SUCCEEDED:
             step.done_by = step.done_by or actor  # Format 1 has no `task.completed`.
+        elif kind == event_types.STAGE_WAIVED:
+            step.is_waived = True
         elif kind == event_types.ACTIVITY_MAPPED:
             step.called = data.get("child_id")
         elif kind == event_types.ACTIVITY_COMPLETED:
             step.ended, step.result = moment, data.get("outcome")
-            step.end = "waived" if step.result == "waived" else "completed"
+            step.end = "waived" if step.is_waived or step.result == "waived" else "completed"
             del self._open[step.id]
         elif kind == event_types.ACTIVITY_MERGED:
             del self._open[step.id]
@@ -99,5 +109,6 @@ class Steps:
         for step in self.all:
             if step.id in self._open:
                 step.node_id = renamed.get(step.node_id) or step.node_id
-            elif step.version is None:
-                step.version = before
+            else:
+                step.version = step.version or before
+                step.later_id = renamed.get(step.present_id) or step.later_id

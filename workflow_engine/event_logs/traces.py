@@ -1,8 +1,9 @@
 """An instance as a trace, with the keys and the lifecycle words of IEEE 1849 (XES)."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import MAXYEAR, MINYEAR, UTC, date, datetime
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 from workflow_engine.core.operations.requests import final_end_events
@@ -56,13 +57,13 @@ class Tracer:
     def trace(self, instance: Instance, variables: Mapping[str, Any], steps: Steps) -> Trace:
         state = outcome_of(instance, None)
         found: list[tuple[int, Attributes]] = []
-        last_end = None
         for step in steps.all:
             version, activity = self._place(step, instance.definition_version)
             if activity:
                 found += self._events(instance, step, activity, version)
-                if step.end == "completed" and step.node_id in final_end_events(self.graphs[version]):
-                    last_end = activity.node
+        graph = self.graphs[instance.definition_version]
+        ends = [it for it in steps.all if it.end == "completed" and it.present_id in final_end_events(graph)]
+        last_end = graph.nodes[max(ends, key=attrgetter("ended")).present_id] if ends else None
         events = [event for _, event in sorted(found, key=itemgetter(0))]
         if state in ENDINGS:
             events.append(
@@ -92,9 +93,15 @@ class Tracer:
         """An imported instance may have been migrated from a version that is not here."""
         for version in (step.version or present, present):
             if version in self.graphs and step.node_id in self.graphs[version].nodes:
-                return version, self._activities[version].get(step.node_id)
-        task = Node(id=step.node_id, kind=Kind.TASK)
-        return present, Activity(step.node_id, task, None, None) if step.attempts else None
+                activity = self._activities[version].get(step.node_id)
+                return version, activity and self._renamed(activity, step.later_id)
+        task = Activity(step.node_id, Node(id=step.node_id, kind=Kind.TASK), None, None)
+        return present, self._renamed(task, step.later_id) if step.attempts else None
+
+    def _renamed(self, activity: Activity, later_id: str | None) -> Activity:
+        """As in a report, a migration takes what was done along to the node's new id."""
+        later = later_id and next((it[later_id] for it in self._activities.values() if later_id in it), None)
+        return replace(activity, name=later.name) if later else activity
 
     def _events(
         self, instance: Instance, step: Step, activity: Activity, version: int
@@ -108,7 +115,7 @@ class Tracer:
             "org:group": ", ".join(step.groups) or None,
             "org:role": activity.lane,
             "concept:instance": f"{instance.uid}-{step.id}",
-            "node": step.node_id,
+            "node": step.present_id,
             "kind": activity.node.kind.value,
             "version": version,
             "subprocess": activity.subprocess,

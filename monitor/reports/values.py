@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from monitor.formatting import duration
-from monitor.reports.addresses import behind
+from monitor.reports.addresses import behind, list_url
 from workflow_engine.queries.reports import Count, Durations, Selection
 
 PERCENTILES = {"median": "Median", "p90": "90th percentile", "p95": "95th percentile"}
@@ -43,5 +43,5 @@ def percentile(selection: Selection, durations: Durations | None, name: str, mea
     if durations is None:
         return Value()
     found = getattr(durations, name)
-    url = behind(selection, found.at_or_over or measured)
+    url = list_url(selection, found.figure) if found.figure else behind(selection, measured)
     return Value(duration(found.seconds), url, not durations.exact)

@@ -34,6 +34,10 @@ def assert_durations(found, seconds, exact):
     assert found.exact or not exact
 
 
+def took(done, name, least):
+    return getattr(done, name) is not None and getattr(done, name) >= least - 1e-9
+
+
 class Audit:
     """Compares the report of a selection with the ledger."""
 
@@ -120,7 +124,14 @@ class Audit:
         assert found.share_by_due_date == (sum(due) / len(due) if due else None)
         for name in ("duration", "waiting", "working"):
             seconds = [getattr(it, name) for _, it in pairs if getattr(it, name) is not None]
-            assert_durations(getattr(found, name), seconds, self.exact)
+            assert_durations(times := getattr(found, name), seconds, self.exact)
+            if self.lists and times:
+                ids, margin = set(listed(self.selection, times.p90.figure)), 0 if times.exact else 0.01
+                surely, perhaps = (
+                    {entry.id for entry, it in pairs if not entry.purged and took(it, name, least)}
+                    for least in (times.p90.seconds * (1 + margin), times.p90.seconds * (1 - margin))
+                )
+                assert surely <= ids <= perhaps
 
     def report(self, found):
         self.figures(found.figures)

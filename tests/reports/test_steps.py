@@ -63,6 +63,43 @@ def test_a_migration_does_not_split_a_path(site):
     assert path.flows == list(fresh.definition.graph.edges)
 
 
+def test_what_a_person_did_stays_theirs_when_the_step_is_automated(site):
+    source = "{id: p, nodes: [{id: a, kind: user_task}, {id: b, kind: user_task}], edges: [a -> b]}"
+    instance = site.start(source)
+    site.advance("1h")
+    instance.complete_task("a", {}, "ann")
+    site.deploy(source.replace("a, kind: user_task", "a, kind: service_task, handler: work"))
+    instance.migrate(2)
+    instance.complete_task("b", {}, "bo")
+    found = report("p", by="person")
+    assert [row.value for row in found.rows] == ["ann", "bo"]
+    assert seconds(found.steps[0]) == [HOUR, HOUR, None]
+
+
+def test_a_task_that_is_given_up_once_it_is_due_is_overdue(site):
+    source = """
+    id: p
+    nodes:
+      - {id: ask, kind: user_task, groups: [clerks], due: 1d}
+      - {id: lapsed, kind: boundary, attached_to: ask, timer: {duration: 1d}}
+    """
+    done, early, lapsed = (site.start(source, name) for name in ("done", "early", "lapsed"))
+    done.complete_task("ask", {}, "ann")
+    early.terminate("Not needed")
+    site.engine.assign_task(lapsed.tasks()[0].id, "bo")
+    site.advance("1d")
+    for row, number, share in (
+        ({}, 1, 0.5),
+        ({"by": "group", "value": "clerks"}, 1, 0.5),
+        ({"by": "person", "value": "bo"}, 0, 0),
+    ):
+        found = report("p", **row)
+        for step in (*found.steps, found.figures.tasks):
+            assert (step.done.number, step.overdue.number, step.share_by_due_date) == (number, 1, share)
+            assert listed(found.selection, step.overdue.figure) == ["lapsed"]
+            assert not number or listed(found.selection, step.waiting.p95.figure) == ["done"]
+
+
 def test_items_are_no_rework_unless_the_same_one_comes_again(site):
     source = """
     id: p

@@ -32,7 +32,11 @@ def table(user: Any, selected: Selection, name: str) -> Download:
 
 def instances(user: Any, selected: Selection, figure: str) -> Download:
     """All the instances behind a figure. It refuses at once, and then reads them a part at a time."""
-    about = _about(selected) | {"purged_instances_left_out": reports.listing(user, selected, figure).purged}
+    listing = reports.listing(user, selected, figure)
+    about = _about(selected) | {
+        "purged_instances_left_out": listing.purged,
+        "catching_up": listing.catching_up,
+    }
 
     def parts() -> Iterator[csv_text.Rows]:
         page = reports.instances(user, selected, figure, paging.Cursor(None, CHUNK))

@@ -71,10 +71,10 @@ def report(user: Any, selected: Selection) -> Report:
 def listing(user: Any, selected: Selection, figure: str) -> Listing:
     """Says what the list of a `Count.figure` is, and how long. An unknown figure raises `InvalidInput`."""
     _check(user, selected)
-    upkeep.catch_up()
+    is_current = upkeep.catch_up()
     found = _find(user, selected, figure, Names(selected.process))
     sizes = dict(found.rows.values_list("purged").annotate(size=aggregates.Count("*")))
-    return Listing(found.title, sizes.get(False, 0), sizes.get(True, 0))
+    return Listing(found.title, sizes.get(False, 0), sizes.get(True, 0), not is_current)
 
 
 def instances(user: Any, selected: Selection, figure: str, at: paging.Position) -> paging.Page[Case]:

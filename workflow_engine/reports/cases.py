@@ -29,6 +29,8 @@ TASKS = ""
 """Stands for all user tasks, in place of a node's id."""
 INSTANCES = "#"
 """Before the name of a step's count, it counts each instance once."""
+MISSED = -1
+"""In place of whether a task was done by its due date: it was still open then, and was never done."""
 VISITS = "visits"
 WITH_TASKS = (*keys.PEOPLE, keys.PURGED)
 """The table of groups or people shows their tasks, so in these dimensions those are part of the summary."""
@@ -40,16 +42,16 @@ COLUMNS = (
 
 
 class Visit(NamedTuple):
-    """One completion of a step. Durations are in microseconds."""
+    """One completion of a step, or a task that was `MISSED`. Durations are in microseconds."""
 
     node: str
-    duration: int
+    duration: int | None
     waiting: int | None = None
     working: int | None = None
     again: int = 0
     by_due_date: int | None = None
     person: str | None = None
-    """The key of who completed it. Only a user task has one."""
+    """The key of who completed it, or had it when it was missed. Only a user task has one."""
     groups: Sequence[str] = ()
 
 
@@ -163,6 +165,8 @@ def _marks(node: str, again: int, by_due_date: int | None, is_task: bool, *peopl
 
 
 def _figures(again: int, by_due_date: int | None) -> list[str]:
+    if by_due_date == MISSED:
+        return [OVERDUE]
     return [DONE, *[REWORK] * again, *([] if by_due_date is None else [(OVERDUE, BY_DUE_DATE)[by_due_date]])]
 
 
@@ -183,7 +187,8 @@ def _cells(visits: Iterable[Visit], name: str | None = None) -> list[Cell]:
         times, instances, duration, waiting, working = _names(node, it.again, it.by_due_date)
         once.update(instances)
         cells += times
-        cells.append((duration, it.duration))
+        if it.duration is not None:
+            cells.append((duration, it.duration))
         if it.waiting is not None:
             cells.append((waiting, it.waiting))
         if it.working is not None:

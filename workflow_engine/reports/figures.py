@@ -1,6 +1,7 @@
 """Turns sums into the figures that a report states."""
 
 from collections.abc import Mapping
+from itertools import starmap
 from operator import mul
 
 from workflow_engine.reports import cases, durations
@@ -21,6 +22,7 @@ def figures(
     running: Mapping[str, int],
     *,
     trend: bool,
+    with_tasks: bool = True,
 ) -> Figures:
     ended, on_time, late = (count(whole, name) for name in (cases.ENDED, cases.ON_TIME, cases.LATE))
     outcomes = sorted(whole.under(cases.OUTCOME), key=lambda it: (-it[1], it[0]))
@@ -36,9 +38,14 @@ def figures(
         target_unknown=count(whole, cases.NO_TARGET),
         running_late=_count(running.get(RUNNING_LATE, 0), RUNNING_LATE),
         at_risk=_count(running.get(AT_RISK, 0), AT_RISK),
-        tasks=step(names, whole, cases.TASKS) if whole.counts.get(cases.DONE + cases.TASKS) else None,
+        tasks=step(names, whole, cases.TASKS) if with_tasks and cases.TASKS in steps_in(whole) else None,
         columns=[_column(period, timeline, number, trend) for number in range(len(period.columns))],
     )
+
+
+def steps_in(whole: Totals) -> set[str]:
+    """A task that was only ever missed is among them."""
+    return {node for figure in (cases.DONE, cases.OVERDUE) for node, _ in whole.under(figure)}
 
 
 def step(names: Names, whole: Totals, node_id: str) -> Step:
@@ -65,15 +72,17 @@ def step(names: Names, whole: Totals, node_id: str) -> Step:
 def durations_of(whole: Totals, series: str) -> Durations | None:
     if not (found := whole.distribution(series)):
         return None
-    median, p90, p95 = (
-        Percentile(
-            (found.values[lower] + found.values[upper]) / 2 / SECOND,
-            _count(sum(found.counts[upper:]), f"{AT_LEAST}{found.floors[upper]}")
-            if series == cases.CYCLE_TIME
-            else None,
+
+    def percentile(lower: int, upper: int) -> Percentile:
+        seconds = (found.values[lower] + found.values[upper]) / 2 / SECOND
+        if series == cases.CYCLE_TIME:
+            slow = _count(sum(found.counts[upper:]), f"{AT_LEAST}{found.floors[upper]}")
+            return Percentile(seconds, slow, slow.figure)
+        return Percentile(
+            seconds, None, None if series.startswith(cases.PATH) else f"{series}:{found.floors[upper]}"
         )
-        for lower, upper in durations.places(found.counts, (0.5, 0.9, 0.95))
-    )
+
+    median, p90, p95 = starmap(percentile, durations.places(found.counts, (0.5, 0.9, 0.95)))
     number = sum(found.counts)
     mean = sum(map(mul, found.counts, found.values)) / number / SECOND
     return Durations(number, mean, median, p90, p95, found.exact)

@@ -5,7 +5,8 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import BooleanField, Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from workflow_engine.errors import InvalidInput
 from workflow_engine.reports import cases, keys, results
@@ -13,7 +14,9 @@ from workflow_engine.reports.figures import AT_LEAST, AT_RISK, RUNNING_LATE, SEC
 from workflow_engine.reports.groupings import Grouping, contains
 from workflow_engine.reports.instances import WITHDRAWN
 from workflow_engine.reports.names import Names
+from workflow_engine.reports.selection import GROUP, PERSON
 from workflow_engine.runtime.arguments import is_storable
+from workflow_engine.store.database import sql
 from workflow_engine.store.models import Instance, ReportCase
 
 Running = Mapping[str, QuerySet[Instance]]
@@ -35,7 +38,12 @@ _OF_STEPS = {
     cases.DONE: "Instances that did {}",
     cases.REWORK: "Instances that did {} again",
     cases.BY_DUE_DATE: "Instances that did {} by its due date",
-    cases.OVERDUE: "Instances that did {} after its due date",
+    cases.OVERDUE: "Instances in which {} was overdue",
+}
+_OF_TIMES = {
+    cases.DURATION: ("duration", "Instances in which {} took at least as long as the percentile"),
+    cases.WAITING: ("waiting", "Instances in which {} waited at least as long as the percentile"),
+    cases.WORKING: ("working", "Instances that worked on {} at least as long as the percentile"),
 }
 
 
@@ -72,12 +80,35 @@ def find(grouping: Grouping, value: str | None, figure: str, names: Names, runni
             return Found(f"Instances that ended as {names.outcome(detail)}", ended.filter(outcome=detail))
         if kind == cases.PATH:
             return Found("Instances that took this path", ended.filter(path=_whole(detail, 16)))
+        row = (grouping.by, value) if value and grouping.dimension(value) in keys.PEOPLE else ()
         if kind in _OF_STEPS:
-            row = (grouping.by, value) if value and grouping.dimension(value) in keys.PEOPLE else ()
-            mark = cases.mark(figure, *row)
             title = _OF_STEPS[kind].format(names.label(detail) if detail else "a user task")
-            return Found(title, ended.filter(contains("marks", mark)))
+            return Found(title, ended.filter(contains("marks", cases.mark(figure, *row))))
+        if kind in _OF_TIMES:
+            (time, title), (node, _, least) = _OF_TIMES[kind], detail.rpartition(":")
+            did = ended.filter(contains("marks", cases.mark(cases.DONE + node, *row)))
+            title = title.format(names.label(node) if node else "a user task")
+            return Found(title, did.filter(_has_slow_visit(node, time, _whole(least, 10), *row)))
     raise InvalidInput("A report has no such figure. Follow the link of one of its figures.")
+
+
+def _has_slow_visit(node: str, time: str, least: int, by: str = "", key: str = "") -> RawSQL:
+    """The condition on a case, whose JSON has its visits in the fourth place."""
+    slow, named, person, groups = map(cases.Visit._fields.index, (time, "node", "person", "groups"))
+    if sql.is_postgres():
+        visits, text = "jsonb_array_elements(data::jsonb->3)", "v.value->>{}".format
+        names = f"jsonb_array_elements_text(v.value->{groups})"
+    else:
+        visits, text = "json_each(data,'$[3]')", "json_extract(v.value,'$[{}]')".format
+        names = f"json_each(v.value,'$[{groups}]')"
+    of_row = {PERSON: f" AND {text(person)}=%s", GROUP: f" AND %s IN (SELECT g.value FROM {names} g)"}
+    condition = f"{text(named)}=%s" if node else f"{text(person)} IS NOT NULL"
+    return RawSQL(
+        f"EXISTS(SELECT 1 FROM {visits} v WHERE CAST({text(slow)} AS bigint)>=%s "
+        f"AND {condition}{of_row.get(by, '')})",
+        [least, *filter(None, (node, key))],
+        BooleanField(),
+    )
 
 
 def described(found: Sequence[ReportCase], names: Names) -> list[results.Case]:

@@ -47,7 +47,7 @@ class Reporter:
         by, value, whole, names = self._grouping.by, self._value, self._whole, self._names
         paths = list(whole.under(cases.PATH))
         commonest = heapq.nsmallest(MOST_PATHS, paths, key=lambda it: (-it[1], it[0]))
-        nodes = sorted((node for node, _ in whole.under(cases.DONE) if node), key=names.place)
+        nodes = sorted(figures.steps_in(whole) - {cases.TASKS}, key=lambda it: (names.place(it), it))
         return results.Report(
             selection=self._selection,
             name=names.process,
@@ -103,10 +103,9 @@ class Reporter:
         for key in {key for key, it in timelines.items() if it.size} | set(filter(None, self._running)):
             timeline = timelines.get(key) or Timeline()
             whole = Totals.of(timeline.columns.values())
-            if by not in keys.PEOPLE:
-                whole.counts.pop(cases.DONE + cases.TASKS, None)  # only the row of the purged would have them
+            running = self._running[key]
             found = figures.figures(
-                self._period, self._names, timeline, whole, self._running[key], trend=False
+                self._period, self._names, timeline, whole, running, trend=False, with_tasks=by in keys.PEOPLE
             )
             rows.append(results.Row(key, keys.label(by, key), key in keys.SPECIAL, found))
         return sorted(rows, key=self._order)

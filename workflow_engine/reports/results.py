@@ -22,6 +22,8 @@ class Percentile:
     seconds: float
     at_or_over: Count | None = None
     """For a cycle time: the instances that took this long or longer."""
+    figure: str | None = None
+    """For a cycle time or a step's: names the list of the instances in which it was this long or longer."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,7 @@ class Step:
     """The times that it was done again for the same item."""
     by_due_date: Count
     overdue: Count
+    """Done after their due date, or cancelled or waived once that had come."""
     share_by_due_date: float | None
     """Of the tasks that had a due date."""
 
@@ -168,6 +171,8 @@ class Listing:
     """The list's length."""
     purged: int
     """How many more the figure counts."""
+    catching_up: bool
+    """There is history that has not been counted yet."""
 
 
 @dataclass(frozen=True)

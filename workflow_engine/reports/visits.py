@@ -11,10 +11,10 @@ from workflow_engine.core.operations.requests import final_end_events
 from workflow_engine.core.state import event_types
 from workflow_engine.core.state.records import Role
 from workflow_engine.definition.graph import Graph
-from workflow_engine.definition.model import ACTIVITIES, TASKS, Kind, Node
+from workflow_engine.definition.model import ACTIVITIES, TASKS, EventType, Kind, Node
 from workflow_engine.definition.templates import is_expression
 from workflow_engine.reports import keys
-from workflow_engine.reports.cases import Visit, microseconds
+from workflow_engine.reports.cases import MISSED, Visit, microseconds
 from workflow_engine.store.base import HistoryEntry
 
 _WAITS = {Kind.CATCH, Kind.RECEIVE_TASK, Kind.EVENT_BASED_GATEWAY}
@@ -45,6 +45,12 @@ class _Token:
     item: int | str | None
     """In an iteration: its index, or its item's key once that is known."""
     completed: int | None = None
+    ended: int | None = None
+    """When it was completed or cancelled."""
+    ended_as: Node | None = None
+    """Its node as it was then, if the instance has been migrated since. It may be of another kind now."""
+    is_replaced: bool = False
+    """A migration has dropped its node, so a later node with that id is another."""
     is_waived: bool = False
     calls: dict[int, int] = field(default_factory=dict)
     """When each of its open attempts started."""
@@ -77,10 +83,10 @@ class VisitReader:
             elif kind == event_types.FLOW_TAKEN:
                 self._flows.add(data["edge"])
             elif kind == event_types.INSTANCE_MIGRATED:
-                self._migrate(self._graph_of(data["before"]), data["mapping"])
+                self._migrate(self._graph_of(data["before"]), self._graph_of(data["after"]), data["mapping"])
             elif activity and (token := tokens.get(activity)) and token.completed is None:
                 if kind == event_types.ACTIVITY_COMPLETED:
-                    token.completed = now
+                    token.completed = token.ended = now
                     token.is_waived |= data.get("outcome") == "waived"
                     self._completed.append((activity, token))
                 else:
@@ -92,8 +98,9 @@ class VisitReader:
             for activity, token in self._completed
             if token.role not in (Role.BODY, Role.UNDO)
             and not token.is_waived
-            and (node := self._node(token.node))
+            and (node := self._node_of(token))
             and node.kind in STEPS
+            and not node.has_event(EventType.LINK)
         ]
         # A step is rework if its subject, which is its node and its items, has been done before.
         subjects = [(token.node, *self._items_of(token)) for _, token, _ in steps]
@@ -110,9 +117,9 @@ class VisitReader:
             ]
         seen, found = set(), []
         for (_, token, node), subject in zip(steps, subjects, strict=True):
-            found.append(_visit(token, node, int(subject in seen)))
-            seen.add(subject)
-        return found
+            found.append(_visit(token, node, int((subject, token.is_replaced) in seen)))
+            seen.add((subject, token.is_replaced))
+        return [*found, *filter(None, map(_missed, self._tokens.values()))]
 
     def path(self) -> Path:
         reached = dict.fromkeys(token.node for token in self._tokens.values() if token.role != Role.UNDO)
@@ -126,12 +133,18 @@ class VisitReader:
         ends = final_end_events(self._graphs[0])
         return next((self._node(it.node) for _, it in reversed(self._completed) if it.node in ends), None)
 
-    def _migrate(self, before: Graph, mapping: Mapping[str, str | None]) -> None:
+    def _migrate(self, before: Graph, after: Graph, mapping: Mapping[str, str | None]) -> None:
         def renamed(node: str) -> str:
             return mapping.get(node) or node
 
         self._graphs.insert(1, before)
         for token in self._tokens.values():
+            old, new = before.nodes.get(token.node), after.nodes.get(renamed(token.node))
+            if token.ended is not None:
+                token.ended_as = token.ended_as or old
+            elif old and new and old.due != new.due:
+                token.task = {**token.task, "due": None}  # history does not say what became of it
+            token.is_replaced |= token.node in mapping and not mapping[token.node]
             token.node = renamed(token.node)
         drawn = _flows_of(before)
         taken = self._earlier_flows | {drawn[id_] for id_ in self._flows & drawn.keys()}
@@ -145,12 +158,19 @@ class VisitReader:
                 return None if node_id in graph.listeners else node
         return None
 
+    def _node_of(self, token: _Token) -> Node | None:
+        if any(token.node in graph.nodes for graph in self._graphs):
+            return self._node(token.node) and (token.ended_as or self._node(token.node))
+        # An imported instance may have been migrated from a version that is not here.
+        kind = Kind.USER_TASK if "by" in token.task else Kind.TASK
+        return Node(id=token.node, kind=kind) if token.task else None
+
     def _iterations(self, innermost: _Token) -> list[_Token]:
         """The rounds of a loop are left out, since they are all for the same item."""
         found = []
         token: _Token | None = innermost
         while token:
-            if token.role == Role.ITERATION and (node := self._node(token.node)) and node.for_each:
+            if token.role == Role.ITERATION and (node := self._node_of(token)) and node.for_each:
                 found.append(token)
             token = token.parent
         return found
@@ -183,8 +203,12 @@ def _note(token: _Token, kind: str, data: Mapping[str, Any], now: int, entry: Hi
         token.in_calls = (token.in_calls or 0) + max(now - token.calls.pop(data["attempt"]), 0)
         if token.answered is None and kind == event_types.ATTEMPT_SUCCEEDED:
             token.answered, token.person = now, entry.actor  # format 1 has no event for a task's completion
-    elif kind in _HANDOVERS and data["assignee"] != data["previous"]:
-        token.assigned, token.assigned_in = now if data["assignee"] else None, entry.number
+    elif kind in _HANDOVERS:
+        token.task = {**token.task, **{it: data[it] for it in ("assignee", "groups") if it in data}}
+        if data["assignee"] != data["previous"]:
+            token.assigned, token.assigned_in = now if data["assignee"] else None, entry.number
+    elif kind == event_types.ACTIVITY_CANCELLED:
+        token.ended = now
     elif kind == event_types.TASK_COMPLETED:
         token.task, token.answered, token.person = data, now, data["by"]
         # A task with listeners is claimed by completing it, which says nothing of how long the work took.
@@ -211,6 +235,15 @@ def _visit(token: _Token, node: Node, again: int) -> Visit:
     groups = token.task["groups"] if "groups" in token.task else _written_groups(node)
     person = keys.of_name(token.person)
     return Visit(token.node, duration, waiting, working, again, by_due_date, person, group_keys(groups))
+
+
+def _missed(token: _Token) -> Visit | None:
+    """Without the tasks that were given up once overdue, the share by due date would flatter."""
+    due, is_undone = token.task.get("due"), token.answered is None and token.ended is not None
+    if not (due and is_undone and microseconds(datetime.fromisoformat(due)) <= (token.ended or 0)):
+        return None
+    person, groups = keys.of_name(token.task.get("assignee")), group_keys(token.task.get("groups", ()))
+    return Visit(token.node, None, by_due_date=MISSED, person=person, groups=groups)
 
 
 def group_keys(groups: Sequence[str]) -> list[str]:

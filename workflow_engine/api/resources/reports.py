@@ -39,7 +39,7 @@ class Selected(Query):
 
 class OfFigure(Selected, Paged):
     figure: str
-    """The `figure` of a count in the report, or `slowest`."""
+    """The `figure` of a count or a percentile in the report, or `slowest`."""
 
 
 class OfTable(Selected):
@@ -78,6 +78,8 @@ class FigurePage(Page[reports.Case]):
     """The length of the whole list."""
     purged: int
     """How many more instances the figure counts."""
+    catching_up: bool
+    """There is history that has not been counted yet, so the list may lack instances."""
 
 
 @routes.add("GET reports/<path:process>/", Capability.VIEW)
@@ -104,7 +106,7 @@ def list_report_instances(call: ApiRequest, process: str, query: OfFigure) -> Fi
     selected = query.of(process)
     listing = reports.listing(call.user, selected, query.figure)
     page = linked(call, reports.instances(call.user, selected, query.figure, query.position))
-    return FigurePage(page.next, page.previous, page.results, listing.title, listing.total, listing.purged)
+    return FigurePage(page.next, page.previous, page.results, **vars(listing))
 
 
 @routes.add("GET report-tables/<path:process>/", Capability.VIEW, media_types=("text/csv",))

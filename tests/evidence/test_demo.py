@@ -100,7 +100,6 @@ def test_the_made_up_history_is_stored_whole_and_once_and_troubles_nobody(databa
     add_draft = importlib.import_module("workflow_engine.site.demo_drafts").add
     with pytest.raises(ZeroDivisionError):
         history.make(engine, lambda _: 1 / 0, timedelta(0))
-    history.make(engine, add_draft, period, goes_on=lambda: False)
     assert not (models.Instance.objects.exists() or engine.deployments() or engine.decisions())
 
     for _ in range(2):

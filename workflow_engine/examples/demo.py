@@ -15,7 +15,6 @@ from workflow_engine.core.state.lifecycle import ProcessState
 from workflow_engine.errors import WorkflowError
 from workflow_engine.examples import demo_instances, handlers, made_up_history
 from workflow_engine.examples.demo_instances import ACTOR, MOVING, WAITING, Start
-from workflow_engine.runtime.backtests.pacing import Pace
 from workflow_engine.runtime.engine import WorkflowEngine
 from workflow_engine.runtime.handlers import logger as handler_log
 from workflow_engine.runtime.handlers import report_of
@@ -36,17 +35,12 @@ MAX_ENDED = 200
 
 
 class Demo:
-    def __init__(self, engine: WorkflowEngine, add_draft: made_up_history.AddDraft | None = None) -> None:
+    def __init__(self, engine: WorkflowEngine) -> None:
         self._engine = engine
-        self._add_draft = add_draft
         self._kinds = cycle(MOVING)
         self._ticks = count(1)
         self._stopping = threading.Event()
-        self._threads = [threading.Thread(target=self._run, name="interlock-demo", daemon=True)]
-        if str(option("INTERLOCK_DEMO_HISTORY")).lower() not in ("0", "false"):
-            self._threads.append(
-                threading.Thread(target=self._make_history, name="interlock-past", daemon=True)
-            )
+        self._thread = threading.Thread(target=self._run, name="interlock-demo", daemon=True)
 
     def set_up(self) -> None:
         """Publishes the processes and starts the demo instances, whether or not a worker runs."""
@@ -75,8 +69,7 @@ class Demo:
 
     def stop(self) -> None:
         self._stopping.set()
-        for thread in self._threads:
-            thread.join()
+        self._thread.join()
         handler_log.removeFilter(_is_unplanned)
 
     def _run(self) -> None:
@@ -87,23 +80,6 @@ class Demo:
                 logger.warning("The demo skips a step: %s", error)
             finally:
                 self._engine.context.store.release()
-
-    def _make_history(self) -> None:
-        """It gives way to the other threads, so that the first pages come as soon as without it."""
-        if self._stopping.wait(TICK):
-            return
-        pace = Pace()
-
-        def goes_on() -> bool:
-            pace.rest()
-            return not self._stopping.is_set()
-
-        try:
-            made_up_history.make(self._engine, self._add_draft, goes_on=goes_on)
-        except Exception as error:
-            logger.warning("The demo has no made-up history. Its next start tries again: %s", error)
-        finally:
-            self._engine.context.store.release()
 
     def _start(self, kind: str, start: Start) -> None:
         last = models.Instance.objects.aggregate(last=Max("serial"))["last"] or 0
@@ -148,10 +124,15 @@ class Demo:
 def start(engine: WorkflowEngine, add_draft: made_up_history.AddDraft | None = None) -> Demo:
     """Starts the demo on a durable engine. It runs until its `stop` is called."""
     handler_log.addFilter(_is_unplanned)
-    demo = Demo(engine, add_draft)
+    # The history comes first, because lists show instances in the order in which they were stored.
+    if str(option("INTERLOCK_DEMO_HISTORY")).lower() not in ("0", "false"):
+        try:
+            made_up_history.make(engine, add_draft)
+        except Exception as error:
+            logger.warning("The demo has no made-up history. Its next start tries again: %s", error)
+    demo = Demo(engine)
     demo.set_up()
-    for thread in demo._threads:
-        thread.start()
+    demo._thread.start()
     return demo
 
 

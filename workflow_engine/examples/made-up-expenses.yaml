@@ -1,7 +1,7 @@
 # The demo makes up a few months of history for this process.
 id: made-up-expenses
 name: Expense claims (made up)
-description: The demo has made up this history, to show reports and backtests. None of these claims is real.
+description: None of these claims is real. Press Publish to see a backtest.
 title: =category + " for €" + string(amount) + " (made up)"
 target: {working_days: 5, calendar: DE-BY}
 variables:

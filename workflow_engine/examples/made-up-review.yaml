@@ -1,6 +1,6 @@
 id: made-up-review
 name: Review of an expense claim (made up)
-description: The demo has made up the claims that this decided. None of them is real.
+description: None of the claims that this decided is real. Press Publish to see a backtest.
 hit_policy: first
 inputs:
   - {expression: amount, label: Amount in euros, type: number}

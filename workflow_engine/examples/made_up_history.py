@@ -28,13 +28,8 @@ DRAFTS = {
 AddDraft = Callable[[Definition], object]
 
 
-def make(
-    engine: WorkflowEngine,
-    add_draft: AddDraft | None = None,
-    period: timedelta = PERIOD,
-    goes_on: Callable[[], bool] = lambda: True,
-) -> None:
-    """Does nothing if the history is there. Between two claims it asks whether it `goes_on`."""
+def make(engine: WorkflowEngine, add_draft: AddDraft | None = None, period: timedelta = PERIOD) -> None:
+    """Does nothing if the history is there."""
     if _is_taken(engine):
         return
     now = engine.now()
@@ -48,8 +43,6 @@ def make(
     ]
     played = []
     for claim in filed:
-        if not goes_on():
-            return
         published = [definition for at, definition, _ in versions if at <= claim.filed_at]
         if instance := Story(claim, published, now).play():
             played += instance.export()["instances"]

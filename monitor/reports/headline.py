@@ -22,15 +22,18 @@ class Target(NamedTuple):
     words: str
     seconds: float | None = None
     """Only if it is the same length of time for every instance."""
+    typical: float | None = None
+    """The seconds that usually pass in a target of working time."""
 
 
-def target_of(process: Process) -> Target | None:
+def target_of(user: Any, process: Process) -> Target | None:
     if not (target := process.target):
         return None
     if isinstance(target, WorkingTime):
         amount, unit = (target.working_days, "day") if target.working_days else (target.working_hours, "hour")
         if not str(amount).startswith("="):
-            return Target(f"{amount} working {unit}{'s' * (amount != 1)}")
+            words = f"{amount} working {unit}{'s' * (amount != 1)}"
+            return Target(words, typical=targets.typical_seconds(user, target))
     else:
         with suppress(InvalidInput):
             seconds = parse_duration(target).total_seconds()

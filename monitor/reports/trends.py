@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from monitor.charts import Chart, Column, Figure, Series, linear
 from monitor.formatting import duration
 from monitor.reports.addresses import behind, days
+from monitor.reports.headline import Target
 from workflow_engine.queries import reports
 from workflow_engine.queries.reports import Count, Report
 
@@ -28,7 +29,7 @@ def volume(report: Report) -> Chart:
     return Chart(columns, series, legend, not (report.figures.started.number or report.figures.ended.number))
 
 
-def cycle_time(report: Report, target: float | None) -> Chart:
+def cycle_time(report: Report, target: Target | None) -> Chart:
     about = "about " * (not report.exact)
 
     def figures(column: reports.Column) -> list[Figure]:
@@ -42,9 +43,10 @@ def cycle_time(report: Report, target: float | None) -> Chart:
         Series("slow", "dots", [it.p95 for it in own]),
     ]
     legend = [Figure("median", "", "Median"), Figure("slow", "", "95th percentile")]
-    if target is not None:
-        series.append(Series("target", "dashes", [target] * len(own)))
-        legend.append(Figure("target", "", "Target"))
+    if target and (seconds := target.seconds or target.typical):
+        series.append(Series("target", "dashes", [seconds] * len(own)))
+        words = f"Target, typically {duration(seconds)}" if target.typical else "Target"
+        legend.append(Figure("target", "", words))
     columns = [_column(report, it, figures(it), it.completed) for it in own]
     scale = linear(value for it in series for value in it.values)
     return Chart(columns, series, legend, report.figures.cycle_time is None, scale)

@@ -68,7 +68,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 @_selected
 def page(request: HttpRequest, selection: Selection) -> HttpResponse:
     user, report = request.user, reports.report(request.user, selection)
-    target = headline.target_of(_version(user, selection).definition.graph.process)
+    target = headline.target_of(user, _version(user, selection).definition.graph.process)
     heading, parameters = _heading(report), selection.parameters()
     running = headline.running(user, report, target)
     has_target = bool(running) or report.figures.share_on_time is not None
@@ -83,7 +83,7 @@ def page(request: HttpRequest, selection: Selection) -> HttpResponse:
         "running": running,
         "outcomes": headline.outcomes(report),
         "volume_chart": trends.volume(report),
-        "time_chart": trends.cycle_time(report, target.seconds if target else None),
+        "time_chart": trends.cycle_time(report, target),
         "groups": tables.groups(report, heading["grouping"], has_target=has_target),
         "steps": tables.steps(report),
         "paths": paths.described(report, request.GET.get("path", "")),

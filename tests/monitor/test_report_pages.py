@@ -132,20 +132,22 @@ def test_rounded_times_say_about_and_uncounted_history_is_mentioned(claims, oper
 
 
 @pytest.mark.parametrize(
-    ("target", "shown"),
+    ("target", "shown", "line"),
     [
-        ("{working_hours: 1, calendar: DE}", "Target: 1 working hour"),
-        ("'=duration(\"P1D\")'", "Target: set for each instance"),
-        ("null", "No target is set"),
+        ("{working_hours: 1, calendar: DE}", "Target: 1 working hour", "Target, typically 1 h"),
+        ("{working_hours: 1, calendar: '=\"DE\"'}", "Target: 1 working hour", None),
+        ("'=duration(\"P1D\")'", "Target: set for each instance", None),
+        ("null", "No target is set", None),
     ],
 )
-def test_a_target_that_is_no_plain_duration_is_only_named(database, operator, target, shown):
+def test_a_target_that_is_no_plain_duration_is_named(database, operator, target, shown, line):
     database.start(CLAIM.replace("target: 2d", f"target: {target}")).complete_task(
         "check", {"verdict": "pay"}
     )
     page = Page(operator, REPORT)
     assert (page.text("target"), page.text("stat-median")) == (shown, "Median 0 ms")
     assert page.has("stat-on-time") == page.has("stat-late") == (target != "null")
+    assert line in page.text("durations") if line else "Target" not in page.text("durations")
 
 
 def test_a_quarter_is_charted_by_weeks_that_span_months(claims, operator):

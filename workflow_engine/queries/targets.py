@@ -1,10 +1,16 @@
 """The live instances that are late or about to be, by their process's `target`."""
 
 from dataclasses import dataclass
+from datetime import timedelta
+from statistics import median
 from typing import Any
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
+from workflow_engine.definition.model import WorkingTime
+from workflow_engine.definition.working_time import WorkingSpan, settings_of
+from workflow_engine.errors import InvalidInput
 from workflow_engine.queries import visibility
 from workflow_engine.runtime.context import durable_context
 from workflow_engine.runtime.maintenance import search
@@ -33,3 +39,19 @@ def running(user: Any, process: str, status: str) -> QuerySet[models.Instance]:
 
 def counts(user: Any, process: str) -> Counts:
     return Counts(**{status: running(user, process, status).count() for status in STATUSES})
+
+
+def typical_seconds(user: Any, target: WorkingTime) -> float | None:
+    """How much time usually passes in so much working time, if that can be said for all instances."""
+    context, settings = durable_context(), settings_of(target)
+    if any(str(it).startswith("=") for it in settings.values()):
+        return None
+    noon = timezone.localtime(context.now()).replace(hour=12, minute=0, second=0, microsecond=0)
+    # One start on each day of the week, spread over a year so that no season's holidays decide.
+    starts = [noon - timedelta(days=52 * number) for number in range(7)]
+    try:
+        with context.knowing_calendars():
+            span = WorkingSpan.of(settings)
+            return median(span.after(start).timestamp() - start.timestamp() for start in starts)
+    except InvalidInput:
+        return None

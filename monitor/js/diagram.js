@@ -11,6 +11,7 @@ import { uncoloured } from "../../designer/js/canvas/imported-colours.js";
 const ZOOM_STEP = 1.25;
 const MARGINS = 72;
 const READABLE_SCALE = 0.8;
+const SMALL_SHAPE = 50;
 
 /** The engine's id of an element. It differs from the canvas's when it is no XML name. */
 const idOf = (object) => object.$attrs?.["interlock:id"] ?? object.id;
@@ -36,10 +37,11 @@ function badge({ state, text, title, icon: name, href }) {
   return el(href ? "a" : "span", { ...attributes, "aria-label": label }, name && icon(name), text);
 }
 
-/** Badges sit on a shape's top edge unless its label is there, and halfway along a flow. */
+/** Badges sit on a shape's top edge unless its label or its host is there, and halfway along a flow. */
 function badgePosition(element) {
-  const { waypoints, label, y, width, height } = element;
-  if (!waypoints) return { top: label && label.y + label.height <= y ? height : 0, left: width / 2 };
+  const { waypoints, label, host, y, width, height } = element;
+  const isTopTaken = host ? host.y < y : label && label.y + label.height <= y;
+  if (!waypoints) return { top: isTopTaken ? height : 0, left: width / 2 };
   const [middle, box] = [getMid(element), getBBox(element)];
   return { top: middle.y - box.y, left: middle.x - box.x };
 }
@@ -108,17 +110,19 @@ class ProcessDiagram extends HTMLElement {
       .get("elementRegistry")
       .filter((it) => isHere(it) && this.subject.includes(ownId(it)));
     if (!shown.length) return;
-    const [{ outer, scale: whole }, box] = [canvas.viewbox(false), getBBox(shown)];
+    const [{ inner, outer, scale: whole }, box] = [canvas.viewbox(false), getBBox(shown)];
     const room = (side) => (outer[side] - MARGINS) / box[side];
     const scale = Math.min(READABLE_SCALE, room("width"), room("height"));
     if (scale <= whole * ZOOM_STEP) return; // Too little is gained for hiding the rest.
-    const [width, height] = [outer.width / scale, outer.height / scale];
-    canvas.viewbox({
-      x: box.x + (box.width - width) / 2,
-      y: box.y + (box.height - height) / 2,
-      width,
-      height,
-    });
+    const size = { width: outer.width / scale, height: outer.height / scale };
+    // The view leaves the subject's middle rather than show empty room on one side and cut the other off.
+    const start = (axis, side) => {
+      const margin = MARGINS / 2 / scale;
+      const ends = [inner[axis] - margin, inner[axis] + inner[side] + margin - size[side]];
+      const centred = box[axis] + (box[side] - size[side]) / 2;
+      return Math.min(Math.max(centred, Math.min(...ends)), Math.max(...ends));
+    };
+    canvas.viewbox({ x: start("x", "width"), y: start("y", "height"), ...size });
   }
 
   async load() {
@@ -183,6 +187,9 @@ class ProcessDiagram extends HTMLElement {
       if (!badges.length) continue;
       const html = el("div", { class: "marks", "data-node": ownId(element) }, badges.map(badge));
       const position = badgePosition(element);
+      // An event or a gateway is so small that a wide badge on its edge would hide it.
+      if (element.width <= SMALL_SHAPE && !element.host)
+        html.dataset.beside = position.top ? "below" : "above";
       overlays.add(element, "marks", { html, position, scale: { min: 0.85, max: 1.2 } });
     }
   }

@@ -162,7 +162,7 @@ def test_the_backtest_says_what_would_have_gone_differently_and_never_more_than_
     assert findings(page) == []
     backtest.get_by_role("button", name="claim-600").click()
     expect(page.get_by_role("dialog", name="Instance claim-600")).to_be_visible()
-    analyst.click("Back to the backtest")
+    page.go_back()
 
     revision = analyst.post("review/")["revision"]
     xml = analyst.stored()["xml"].replace("amount &gt; 500", "amount &gt; 100")

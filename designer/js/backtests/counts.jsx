@@ -158,8 +158,8 @@ export function Counts({ editor, review, result: { elements, groups, stopped }, 
           )}
           {stopped > 0 && (
             <p>
-              {howMany(stopped, "replay")} stopped where the draft needs an answer that history lacks. A
-              replay is not counted beyond its stop.
+              {howMany(stopped, "replay")} stopped where the draft needs an answer that history lacks, so the
+              draft’s counts after that place may be too low.
             </p>
           )}
         </footer>

@@ -77,8 +77,8 @@ export function Groups(lists) {
       <button type="button" class="backtest-row" title="Open it, old beside new" onClick={show}>
         <Name instance={instance} />
         <span class="fill backtest-sides">
-          <span class="faint">Was</span> <span class="muted">{withCode(instance.was)}</span>
-          <span class="faint">Now</span> <span>{withCode(instance.now)}</span>
+          <span class="faint">History</span> <span class="muted">{withCode(instance.was)}</span>
+          <span class="faint">Draft</span> <span>{withCode(instance.now)}</span>
         </span>
         {variable && <span class="backtest-sum">{written(instance.numbers[variable])}</span>}
         <Icon name="git-compare" />

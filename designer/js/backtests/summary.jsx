@@ -105,23 +105,24 @@ function Total({ kind, label, value, notes }) {
   );
 }
 
-function SumTotal({ result, variable }) {
+function SumTotal({ result, variable, soFar }) {
   const [all, sum] = [result.sums[variable], (result.changed ? result.changedSums : result.sums)[variable]];
   const count = result.changed || result.same;
   const notes = [
-    result.changed > 0 && result.same > 0 && `of ${written(all.before)} in all that were replayed`,
+    result.changed > 0 && result.same > 0 && `out of ${written(all.before)} in all`,
     sumInReplays(sum, result.stopped),
     sum.count < count && `${figure(count - sum.count)} had no such number`,
   ];
-  const label = `Sum of ${variable} in ${result.changed ? "the changed ones" : "all"}`;
+  const label = `Sum of ${variable} in ${result.changed ? "the changed ones" : "all"}${soFar}`;
   return <Total {...{ label, notes }} value={written(sum.before)} />;
 }
 
 export function Totals({ run: { done, result, state }, variable }) {
+  const soFar = state === "done" ? "" : " so far";
   const total = (kind, label, note) => (
     <Total
       kind={kind}
-      label={state === "done" ? label : `${label} so far`}
+      label={label + soFar}
       value={figure(result[kind])}
       notes={[[percent(result[kind], done), note].filter(Boolean).join(" · ")]}
     />
@@ -132,12 +133,12 @@ export function Totals({ run: { done, result, state }, variable }) {
         {total("changed", "Changed", result.stopped > 0 && `${figure(result.stopped)} stopped early`)}
         {total("same", "Same")}
         {result.skipped > 0 && total("skipped", "Skipped")}
-        {variable && <SumTotal {...{ result, variable }} />}
+        {variable && <SumTotal {...{ result, variable, soFar }} />}
       </dl>
       {result.onOtherVersions > 0 && (
         <p class="muted small">
-          {figure(result.onOtherVersions)} ran on another version than the live one. Each is compared with
-          what really happened, so changes that were published since then count too.
+          {figure(result.onOtherVersions)} of them did not run on the live version. For those, changes that
+          are already published count too.
         </p>
       )}
     </>

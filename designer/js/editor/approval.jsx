@@ -120,7 +120,8 @@ export function PublishButton({ editor }) {
     open();
   }, [ready]);
   const [icon, text] = draft.review?.awaitsMe ? ["shield-check", "Review"] : ["rocket", "Publish"];
-  return <Button kind="primary" {...{ icon, text }} onClick={open} />;
+  const title = "First shows the changes, and a backtest of them on past instances";
+  return <Button kind="primary" {...{ icon, text, title }} onClick={open} />;
 }
 
 export function Approvers({ names }) {

@@ -132,6 +132,17 @@ export function Run({ editor, Details = Facts, alone = true }) {
       {alone && !snapshot.state && (
         <div class="run-section">
           <p class="muted">Try the process on the real engine. No handler is called, and nothing is kept.</p>
+          {editor.state.draft.status?.tone === "warning" && (
+            <div class="row">
+              <Button
+                kind="small"
+                icon="history"
+                text="Backtest on past instances…"
+                title="Opens the Publish dialog. Nothing is published until you confirm"
+                onClick={() => editor.update({ dialog: "publish" })}
+              />
+            </div>
+          )}
           {snapshot.processes.length > 1 && (
             <Select
               class="input"

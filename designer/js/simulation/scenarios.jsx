@@ -12,9 +12,9 @@ export function SaveScenario({ editor, onClose, children }) {
   const footer = <Button kind="primary" type="submit" text="Save" aria-busy={busy} />;
   return (
     <Dialog title="Save as a scenario" onSubmit={save} {...{ onClose, footer }}>
-      <p class="muted">It keeps your steps, and expects the run to stand then as it stands now.</p>
+      <p class="muted">It keeps your steps, and passes as long as they give this result.</p>
       {children}
-      <Field id="scenario-name" label="Name" help="A scenario that has this name already is replaced.">
+      <Field id="scenario-name" label="Name" help="It replaces any scenario of the same name.">
         <input
           id="scenario-name"
           name="name"

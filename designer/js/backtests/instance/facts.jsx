@@ -42,12 +42,15 @@ export function Decisions({ decisions }) {
   ));
 }
 
+/** Expressions read a variable that is not set as null, so the two are alike. */
+const digestOf = (variable) => (variable?.text === "null" ? undefined : variable?.digest);
+
 /** Those that differ come first. The `renewed` ones differ only in an idempotency key. */
 function variableRows(past, draft, renewed) {
   const [was, now] = [past, draft].map((variables) => new Map(variables.map((it) => [it.name, it])));
   const rows = [...new Set([...was.keys(), ...now.keys()])].map((name) => {
     const [left, right] = [was.get(name), now.get(name)];
-    const differs = left?.digest !== right?.digest && !(right && renewed.includes(name));
+    const differs = digestOf(left) !== digestOf(right) && !(right && renewed.includes(name));
     return { name, was: left?.text, now: right?.text, differs };
   });
   return rows.sort((a, b) => b.differs - a.differs);

@@ -123,9 +123,21 @@ function useInstance(editor, id) {
   }, [id]);
 }
 
+/** It fills the window like a page, so the browser's Back closes it rather than leave the draft. */
+function showAsPage(dialog) {
+  const close = () => dialog.close();
+  dialog.showModal();
+  history.pushState({ isInstance: true }, "");
+  addEventListener("popstate", close);
+  return () => {
+    removeEventListener("popstate", close);
+    if (history.state?.isInstance) history.back();
+  };
+}
+
 function Window({ editor, first, siblings, onClose }) {
   const [dialog, [id, setId]] = [useRef(), useState(first)];
-  useLayoutEffect(() => dialog.current.showModal(), []);
+  useLayoutEffect(() => showAsPage(dialog.current), []);
   const { value, error } = useInstance(editor, id);
   const sides = value && value.data.id === id ? value : null;
   const index = siblings.indexOf(id);
@@ -145,7 +157,7 @@ function Window({ editor, first, siblings, onClose }) {
         <h2 class="truncate">{sides?.data.title ?? id}</h2>
         {sides?.data.url && (
           <a href={sides.data.url} target="_blank" rel="noopener">
-            Open the real instance
+            Open in the monitor
           </a>
         )}
         {index >= 0 && siblings.length > 1 && (

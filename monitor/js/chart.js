@@ -17,6 +17,7 @@ Chart.register(BarController, BarElement, LineController, LineElement, PointElem
 Chart.register(CategoryScale, LinearScale, LogarithmicScale);
 
 const LABEL_WIDTH = 80;
+const ROUND_STEPS = [1, 2, 3, 4, 5, 6, 10, 15, 20];
 const LINE = { type: "line", borderWidth: 1.5, borderJoinStyle: "round", pointRadius: 0, clip: false };
 const SHAPES = {
   bars: { type: "bar", stack: "bars", order: 1, categoryPercentage: 0.8, maxBarThickness: 40 },
@@ -89,12 +90,13 @@ class TimeChart extends HTMLElement {
   }
 }
 
-/** Keeps the middle label of each stretch, so that none hangs over an end of the axis. */
+/** Keeps labels a round number of columns from the last, and none that would hang over an end of the axis. */
 function thin(axis) {
   const count = axis.ticks.length;
-  const step = Math.ceil((count * LABEL_WIDTH) / axis.chart.width);
-  const half = Math.floor((step - 1) / 2);
-  axis.ticks = axis.ticks.filter((_, index) => index % step === half && index + (step + 1) / 2 <= count);
+  const width = (count * LABEL_WIDTH) / axis.chart.width;
+  const step = ROUND_STEPS.find((it) => it >= width) ?? Math.ceil(width);
+  const fits = (index) => Math.min(index + 0.5, count - index - 0.5) >= width * 0.4;
+  axis.ticks = axis.ticks.filter((_, index) => (count - 1 - index) % step === 0 && fits(index));
 }
 
 /** The server words durations, so it also chooses their marks. */

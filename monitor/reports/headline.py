@@ -66,6 +66,8 @@ def cycle_time(report: Report, target: Target | None) -> dict[str, Value]:
         late = values.count(selection, figures.late, "late")
         if figures.target_unknown.number:
             late = replace(late, detail=values.count(selection, figures.target_unknown, "unknown"))
+        elif (judged := figures.on_time.number + figures.late.number) < figures.completed.number:
+            late = replace(late, detail=Value(f"{figures.completed.number - judged:,} had no target"))
         on_time = values.share(selection, figures.share_on_time, figures.on_time)
         stats["On time"] = replace(on_time, detail=late if figures.completed.number else None)
     return stats

@@ -119,8 +119,8 @@ def _step(selection: Selection, step: Step | None) -> Cells:
 
 
 def _time_bar(step: Step, longest: float) -> list[tuple[str, str]]:
-    """Divides the mean duration, since medians do not add up. All but the work is waiting."""
+    """Divides the mean duration, since medians do not add up. A subprocess has no waiting time of its own."""
     whole = step.duration.mean if step.duration else 0
     working = min(step.working.mean * step.working.count / step.done.number, whole) if step.working else 0
-    parts = (("waiting", whole - working), ("working", working))
+    parts = (("waiting" if step.waiting else "whole", whole - working), ("working", working))
     return [(name, f"{seconds / longest:.1%}") for name, seconds in parts]

@@ -264,3 +264,10 @@ def test_others_see_only_what_is_shared_and_change_nothing(database, client_as, 
     owner.user.is_active = False
     owner.user.save()
     assert names(admin) == []
+
+
+def test_the_share_on_time_says_how_many_had_no_target(database, operator):
+    for target in ("null", "2d"):
+        instance = database.start(CLAIM.replace("target: 2d", f"target: {target}"))
+        instance.complete_task("check", {"verdict": "pay"})
+    assert Page(operator, REPORT).text("stat-on-time") == "On time 100% 0 late 1 had no target"

@@ -77,17 +77,17 @@ def find(grouping: Grouping, value: str | None, figure: str, names: Names, runni
             title = "Instances that took at least as long as the percentile"
             return Found(title, ended.filter(cycle_time__gte=_whole(detail, 10)), BY_CYCLE_TIME)
         if kind == cases.OUTCOME:
-            return Found(f"Instances that ended as {names.outcome(detail)}", ended.filter(outcome=detail))
+            return Found(f"Instances that ended as “{names.outcome(detail)}”", ended.filter(outcome=detail))
         if kind == cases.PATH:
             return Found("Instances that took this path", ended.filter(path=_whole(detail, 16)))
         row = (grouping.by, value) if value and grouping.dimension(value) in keys.PEOPLE else ()
         if kind in _OF_STEPS:
-            title = _OF_STEPS[kind].format(names.label(detail) if detail else "a user task")
+            title = _OF_STEPS[kind].format(f"“{names.label(detail)}”" if detail else "a user task")
             return Found(title, ended.filter(contains("marks", cases.mark(figure, *row))))
         if kind in _OF_TIMES:
             (time, title), (node, _, least) = _OF_TIMES[kind], detail.rpartition(":")
             did = ended.filter(contains("marks", cases.mark(cases.DONE + node, *row)))
-            title = title.format(names.label(node) if node else "a user task")
+            title = title.format(f"“{names.label(node)}”" if node else "a user task")
             return Found(title, did.filter(_has_slow_visit(node, time, _whole(least, 10), *row)))
     raise InvalidInput("A report has no such figure. Follow the link of one of its figures.")
 

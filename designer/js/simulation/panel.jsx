@@ -132,7 +132,7 @@ export function Run({ editor, Details = Facts, alone = true }) {
       {alone && !snapshot.state && (
         <div class="run-section">
           <p class="muted">Try the process on the real engine. No handler is called, and nothing is kept.</p>
-          {editor.state.draft.status?.tone === "warning" && (
+          {editor.config.canEdit && editor.state.draft?.status?.tone === "warning" && (
             <div class="row">
               <Button
                 kind="small"

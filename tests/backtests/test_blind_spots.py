@@ -1,8 +1,11 @@
 """Changes that leave no trace in an instance's own events must not pass as none."""
 
 import pytest
+from django import forms
+from django.db import connection
 
 from tests.backtests.test_replaying import process, script, service, timer
+from workflow_engine.forms import registry
 
 
 def verdict(world, draft):
@@ -83,3 +86,31 @@ def test_a_lost_call_would_be_repeated_with_a_weaker_effect(memory):
     memory.engine.jobs.fetch(["work"], "worker", lease="1m")
     memory.advance("5m")
     assert "needs a call" in verdict(memory, process("a", a=service(effect="idempotent")))[2]
+
+
+@pytest.mark.parametrize("is_purged", [False, True])
+def test_an_instance_that_goes_on_while_it_is_read(database, is_purged):
+    instance, pending = database.start(process("a")), [True]
+
+    def meanwhile(execute, sql, *rest):
+        if "instance_id IN (" in sql and pending and pending.pop():
+            instance.complete_task("a")
+            database.advance("2d")
+            assert not is_purged or database.engine.purge("1d") == 1
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(meanwhile):
+        result = database.engine.backtest(process("a b"))
+    assert (len(result.changed), result.same, result.skipped) == (0 if is_purged else 1, 0, [])
+
+
+def test_a_django_form_may_refuse_the_answers_under_other_inputs(memory, monkeypatch):
+    def asking(limit):
+        return process("a", a={"kind": "user_task", "django_form": "limited", "inputs": {"limit": limit}})
+
+    monkeypatch.setitem(
+        registry.classes, "limited", lambda *data, task, user, **rest: forms.Form(*data, **rest)
+    )
+    memory.start(asking(100)).complete_task("a")
+    assert verdict(memory, asking("=50 * 2")) == "same"
+    assert "Django form" in verdict(memory, asking(10))[2]

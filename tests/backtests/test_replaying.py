@@ -285,7 +285,9 @@ def test_format_1_has_only_the_part_of_a_payload_that_was_mapped(memory):
         memory.engine.restore(export)
         if source == "=a":
             assert is_same(memory, mapping(source))
-            assert stops(replay(memory, mapping("=b"))) == [("answer", "paid")]
+            assert is_same(memory, mapping("=a * 1"))
+            assert memory.engine.backtest(mapping("=a * 2")).changed[0]["now"] == "sum would be 6."
+            assert "earlier release" in memory.engine.backtest(mapping("=b")).skipped[0]["reason"]
     [skipped] = memory.engine.backtest(ProcessDefinition.from_yaml(mapping("=a"))).skipped
     assert "did not keep all that came with the event at paid" in skipped["reason"]
 

@@ -14,6 +14,7 @@ from workflow_engine.store.parts import PAGE_BYTES
 
 ROOTS = 100
 """The most families that one statement looks for."""
+TRIES = 4
 
 
 @dataclass
@@ -60,19 +61,30 @@ def _find(root_ids: Sequence[str]) -> list[_Family]:
     return [family for family in found.values() if family.members]
 
 
-def _filled(page: list[_Family], max_bytes: int) -> Iterator[list[StoredPast]]:
-    """Each call makes lists of its own, so that a page is freed once it has been read."""
+def _filled(page: list[_Family], max_bytes: int, tries: int = TRIES) -> Iterator[list[StoredPast]]:
+    """Each call makes lists of its own, so that a page is freed once it has been read.
+
+    Nothing is locked. So a family that has gone on or was purged between the statements is read again.
+    """
     wanted = (each for each in page if each.size <= max_bytes)
     kept = {serial: StoredPast(it.instance, [], []) for each in wanted for serial, it in each.members.items()}
+    moved: set[int] = set()
     if kept:
-        which = f"instance_id IN ({','.join(map(str, kept))})"
+        which, layout = f"instance_id IN ({','.join(map(str, kept))})", LAYOUTS[Attempt]
+        for row in sql.query(layout.select + which):
+            kept[row[0]].attempts.append(layout.record(row[1:]))
         for serial, last, commit, at, actor, events in sql.query(
             "SELECT instance_id,number,id,at,actor,events FROM interlock_history "
             f"WHERE {which} ORDER BY instance_id,number"
         ):
-            if last <= kept[serial].instance.last_event:  # a live one may have gone on since it was read
+            if last <= kept[serial].instance.last_event:
                 kept[serial].history.append((commit, entry(last, sql.aware(at), actor, events)))
-        layout = LAYOUTS[Attempt]
-        for row in sql.query(layout.select + which):
-            kept[row[0]].attempts.append(layout.record(row[1:]))
-    return ([kept.get(serial, it) for serial, it in family.members.items()] for family in page)
+            else:
+                moved.add(serial)
+        moved.update(serial for serial, it in kept.items() if not it.history)
+    for family in page:
+        members = [kept.get(serial, it) for serial, it in family.members.items()]
+        if tries > 1 and not moved.isdisjoint(family.members):
+            yield from _filled(_find([members[0].instance.id]), max_bytes, tries - 1)
+        else:
+            yield members

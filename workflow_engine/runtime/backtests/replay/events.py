@@ -10,7 +10,7 @@ from workflow_engine.core.state.records import Job, JobKind, Subscription
 from workflow_engine.core.state.run import STEP_NAMES, StepFunction
 from workflow_engine.core.user_tasks import deadlines
 from workflow_engine.definition.model import EventType
-from workflow_engine.runtime.backtests.records import Input, InputKind, StopKind
+from workflow_engine.runtime.backtests.records import Input, InputKind
 from workflow_engine.runtime.backtests.replay import people, stops
 from workflow_engine.runtime.backtests.replay.member import Member
 from workflow_engine.runtime.backtests.replay.timers import Timers
@@ -90,10 +90,7 @@ class Events:
         run, first = member.run, subscribed[0]
         if any(_is_unknown(member, it) for it in (subscribed if found.kind is InputKind.SIGNAL else [first])):
             return True
-        if people.lacks_payload(member, found, run.graph.nodes[first.node_id]):
-            reason = f"History lacks what came with the event at {run.title(first.node_id)}."
-            member.stop(StopKind.ANSWER, run.activities[first.owner], reason, first.node_id)
-            return True
+        people.check_payload(member, found, run.graph.nodes[first.node_id])
         values, hops, sender = (
             (sent.item.variables, sent.item.hops, sent.sender) if sent else (found.values, 0, None)
         )

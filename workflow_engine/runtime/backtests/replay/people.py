@@ -12,14 +12,20 @@ from workflow_engine.core.user_tasks.names import fold
 from workflow_engine.core.user_tasks.rights import Rights
 from workflow_engine.definition.forms.nesting import names_asked
 from workflow_engine.definition.graph import TOP
+from workflow_engine.definition.mappings import names_read_by
 from workflow_engine.definition.model import EventType, FormField, Node
 from workflow_engine.errors import WorkflowError
 from workflow_engine.runtime.backtests.records import Input, StopKind
 from workflow_engine.runtime.backtests.replay.member import Member
+from workflow_engine.runtime.backtests.values import same
 
 Values = Mapping[str, Any]
 
 _PEOPLE = ("assignee", "users", "groups", "escalate", "listeners")
+
+
+class Unrecorded(Exception):
+    """History should have what the draft needs, but lacks it. That is no fault of the draft."""
 
 
 def create(member: Member, found: Input) -> bool:
@@ -63,15 +69,21 @@ def _trigger(member: Member, found: Input) -> dict[str, Any] | None:
             is_same = event.type is happened.type and (
                 event.type is EventType.TIMER or event.name == happened.name
             )
-            if is_same and not lacks_payload(member, found, node):
+            if is_same:
+                check_payload(member, found, node)
                 return {"node": node.id, "index": index, "variables": found.values}
     return None
 
 
-def lacks_payload(member: Member, found: Input, node: Node) -> bool:
-    """Whether the draft may read a part of a payload that history has not kept."""
+def check_payload(member: Member, found: Input, node: Node) -> None:
+    """Raise if the draft may read a part of a payload that history has not kept."""
     own = member.own.nodes.get(found.node_id or TOP)
-    return bool(found.details.get("is_partial")) and (own is None or own.outputs != node.outputs)
+    if not found.details.get("is_partial") or (own and own.outputs == node.outputs):
+        return
+    if node.outputs is None or node.keep_result or not names_read_by(node.outputs) <= found.values.keys():
+        raise Unrecorded(
+            f"It is from an earlier release, which did not keep all that came with the event at {node.title}."
+        )
 
 
 def _start_values(member: Member, values: Values) -> Values | None:
@@ -107,6 +119,10 @@ def answer(member: Member, found: Input) -> bool:
         return True
     if task and not _is_for_the_same_person(member, token, task, found):
         member.stop(StopKind.PEOPLE, token, f"{title} would go to other people than the one who answered.")
+    elif _needs_form_code(member, token):
+        member.stop(
+            StopKind.FORM, token, f"Nobody knows whether the Django form of {title} would take the answers."
+        )
     elif (answers := _answers(member, token, found.values)) is None:
         member.stop(StopKind.FORM, token, f"The form of {title} would not take the answers that were given.")
     else:
@@ -118,11 +134,18 @@ def answer(member: Member, found: Input) -> bool:
     return True
 
 
+def _needs_form_code(member: Member, token: Activity) -> bool:
+    """A replay does not run a Django form, so it must be the same one and see the same inputs."""
+    name, attempt = member.run.node(token).django_form, token.attempt or 0
+    if not name or not member.family.versions.has_draft:
+        return False
+    inputs = member.run.attempts[attempt].inputs, member.pairs.recorded[attempt].inputs
+    return name != member.own.nodes[token.node_id].django_form or not same(*(it or {} for it in inputs))
+
+
 def _answers(member: Member, token: Activity, values: Values) -> Values | None:
     """The recorded answers have passed their form, and pass only a form that is new or sees other values."""
     node, own = member.run.node(token), member.own.nodes[token.node_id]
-    if node.django_form and node.django_form != own.django_form:
-        return None  # it is the project's code, which a replay does not run
     if not (node.form or own.form) or not member.family.versions.has_draft:
         return values
     if (node.form, node.inputs) == (own.form, own.inputs) and member.pairs.values_agree(token):

@@ -55,6 +55,8 @@ class Replayer:
         try:
             from_start = self._from_start(recording) if from_start is None else from_start
             return _Replay(recording, self._versions, from_start).play()
+        except people.Unrecorded as gap:
+            return Replayed(skipped=str(gap))
         except (LookupError, ValueError, TypeError, AttributeError, RuntimeError) as error:
             # One instance with a strange past must not end the backtest of all the others.
             logger.exception("Instance '%s' cannot be replayed", recording.id)

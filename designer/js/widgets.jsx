@@ -144,6 +144,6 @@ export function useAction(work) {
   return [run, state];
 }
 
-export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export const listed = (names) => new Intl.ListFormat("en-GB").format(names);

@@ -79,7 +79,7 @@ def running(user: Any, report: Report, target: Target | None) -> dict[str, Value
     if not (target or late.number or at_risk.number):
         return {}
     unknown = None
-    if selection.value is None and (number := targets.counts(user, selection.process).unknown):
+    if selection.value is None and (number := targets.running(user, selection.process, "unknown").count()):
         unknown = Value(f"{number:,} unknown", instances_url(definition=selection.process, target="unknown"))
     return {
         "Late": replace(values.count(selection, late, tone="danger"), detail=unknown),

@@ -148,7 +148,7 @@ def test_lists_and_pages_tell_late_instances(client_as, user_with):
     engine.instance("late").suspend()
     for id_ in ("was-late", "done"):
         engine.instance(id_).complete_task("t", {})
-    assert targets.counts(user, "p") == targets.Counts(late=1, unknown=1)
+    assert [targets.running(user, "p", it).count() for it in ("late", "at_risk", "unknown")] == [1, 0, 1]
     end = engine.instance("fine").snapshot().target_at
     for minutes, status in ((-12, None), (-11, "at_risk"), (0, "at_risk"), (1, "late")):
         now = end + timedelta(minutes=minutes)

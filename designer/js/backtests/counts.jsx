@@ -1,7 +1,8 @@
 // How many instances came to each element, and how many would: on the diagram, or as a table.
 import { useEffect, useRef, useState } from "preact/hooks";
 import "../../../monitor/js/diagram.js";
-import { BeforeAfter, figure, howMany } from "./figures.jsx";
+import { counted } from "../widgets.jsx";
+import { BeforeAfter, figure } from "./figures.jsx";
 
 const differs = ({ before, after, stopped }) => before !== after || stopped > 0;
 const isRemoved = ({ inDraft, before }) => !inDraft && before > 0;
@@ -14,13 +15,13 @@ function newsAmong(elements) {
 }
 
 function countBadge({ before, after }) {
-  const title = `${howMany(before, "instance")} came here, and ${figure(after)} would have`;
+  const title = `${counted(before, "instance")} came here, and ${figure(after)} would have`;
   if (before === after) return { state: "same", text: figure(before), title };
   return { state: after > before ? "more" : "less", text: `${figure(before)} → ${figure(after)}`, title };
 }
 
 function stopBadge(stopped, where) {
-  const title = `${howMany(stopped, "replay")} stopped ${where}, for lack of an answer`;
+  const title = `${counted(stopped, "replay")} stopped ${where}, for lack of an answer`;
   return stopped > 0 && { state: "stopped", icon: "circle-stop", text: figure(stopped), title };
 }
 
@@ -158,7 +159,7 @@ export function Counts({ editor, review, result: { elements, groups, stopped }, 
           )}
           {stopped > 0 && (
             <p>
-              {howMany(stopped, "replay")} stopped where the draft needs an answer that history lacks, so the
+              {counted(stopped, "replay")} stopped where the draft needs an answer that history lacks, so the
               draft’s counts after that place may be too low.
             </p>
           )}

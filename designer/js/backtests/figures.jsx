@@ -4,8 +4,6 @@ const whole = new Intl.NumberFormat("en-GB");
 
 export const figure = (count) => whole.format(count);
 
-export const howMany = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
-
 /** A share that is neither none nor all never rounds to either. */
 export function percent(part, all) {
   const share = (100 * part) / all;

@@ -1,6 +1,6 @@
 // A draft's decision tables, with how often each rule fired, and how often it would.
-import { Icon } from "../widgets.jsx";
-import { BeforeAfter, figure, howMany } from "./figures.jsx";
+import { counted, Icon } from "../widgets.jsx";
+import { BeforeAfter, figure } from "./figures.jsx";
 
 const TRENDS = {
   more: { tone: "accent", icon: "arrow-up", text: "More" },
@@ -68,7 +68,7 @@ function Table({ table: { title, inputs, outputs, rules, evaluations, unmatched,
       <header class="card-header">
         <h4>{title}</h4>
         <span class="faint small">
-          Evaluated {howMany(was, "time")}
+          Evaluated {counted(was, "time")}
           {!isDone && " so far"}
           {was !== now && `, and ${figure(now)} in the replays`}
         </span>

@@ -1,6 +1,6 @@
 // What a backtest has found, in a sentence and a few figures. Only a finished one says that nothing changes.
-import { Button } from "../widgets.jsx";
-import { figure, howMany, percent, sumInReplays, written } from "./figures.jsx";
+import { Button, counted } from "../widgets.jsx";
+import { figure, percent, sumInReplays, written } from "./figures.jsx";
 
 const DIFFERENTLY = "would have gone differently";
 
@@ -32,11 +32,11 @@ function conclusion({ done, question, result: { same, changed, skipped } }, peri
 /** Returns the headline, and a line to go under it. */
 function wordsFor(run, period) {
   const { state, done, total, result, error } = run;
-  const come = done ? ` after ${figure(done)} of ${howMany(total, "instance")}` : "";
+  const come = done ? ` after ${figure(done)} of ${counted(total, "instance")}` : "";
   const found = result?.changed ? `${figure(result.changed)} of those ${DIFFERENTLY}. ` : "";
   const unknown = `${found}Nothing is known about ${done ? "the rest" : "past instances"}.`;
   const replaying = total
-    ? `Replaying ${figure(done)} of ${howMany(total, "instance")}…`
+    ? `Replaying ${figure(done)} of ${counted(total, "instance")}…`
     : "Replaying past instances…";
   switch (state) {
     case "done":

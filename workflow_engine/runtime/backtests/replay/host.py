@@ -106,13 +106,12 @@ class PastHost:
 
     def _effect(self, recorded: Attempt) -> Effect:
         """History has the effect of the call, not of its handler. So one that the draft sets is believed."""
-        node, own = (it.nodes.get(recorded.node_id) for it in (self.run.graph, self._past.graph))
+        node = self.run.graph.nodes.get(recorded.node_id)
+        if not (node and node.effect):
+            return recorded.effect
+        own = self._past.graph.nodes.get(node.id)
         is_draft = self.run.graph is self._versions.draft_of(self._past.instance.definition_id)
-        return (
-            node.effect
-            if is_draft and node and own and node.effect and node.effect != own.effect
-            else recorded.effect
-        )
+        return node.effect if is_draft and own and node.effect != own.effect else recorded.effect
 
     def is_paused(self, process: str, handler: str) -> bool:
         """An inline call whose time has not come waits as a job."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any
 
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
@@ -33,6 +34,7 @@ TABLES = {name: name.replace("-", " ").capitalize() for name in report_tables.TA
 def _selected(view: Callable[[HttpRequest, Selection], HttpResponseBase]) -> Callable[..., HttpResponseBase]:
     """Gives a view the selection in its address. One that makes no sense is refused, never guessed at."""
 
+    @transaction.non_atomic_requests  # A project's transaction would lock SQLite while a report catches up.
     @requires(Capability.VIEW)
     @wraps(view)
     def answer(request: HttpRequest, process: str) -> HttpResponseBase:
@@ -137,11 +139,13 @@ def _meaning(report: Report, figure: str) -> str:
     for path in report.paths:
         if path.count.figure == figure:
             return paths.route(path)
-    cycle_time = report.figures.cycle_time
+    steps = filter(None, [*report.steps, report.figures.tasks])
+    measured = [report.figures.cycle_time, *(it for s in steps for it in (s.duration, s.waiting, s.working))]
     return " ".join(
-        f"The {label.lower()} is {'about ' * (not cycle_time.exact)}{duration(found.seconds)}."
+        f"The {label.lower()} is {'about ' * (not durations.exact)}{duration(found.seconds)}."
+        for durations in filter(None, measured)
         for name, label in PERCENTILES.items()
-        if cycle_time and (found := getattr(cycle_time, name)).at_or_over.figure == figure
+        if (found := getattr(durations, name)).figure == figure
     )
 
 

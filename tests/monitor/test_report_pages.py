@@ -5,6 +5,7 @@ import io
 import re
 
 import pytest
+from django.db import connection
 
 from tests.monitor.pages import Page, words
 from tests.support.office import said
@@ -94,6 +95,8 @@ def test_the_report_says_what_happened(claims, operator):
     assert listed(page) == ["d", "c", "b", "a"]
     slower = behind(page, "stat-median", "7 h")
     assert (listed(slower), slower.text("meaning")) == (["d", "c"], "The median is 7 h.")
+    waited = behind(page, "steps", "9 h")
+    assert (listed(waited), waited.text("meaning")) == (["d", "c"], "The median is 9 h.")
     assert listed(behind(page, "steps", "20%")) == listed(behind(page, "stat-on-time", "1 late")) == ["d"]
     for name in ("late", "at-risk"):
         assert listed(behind(page, f"stat-{name}", "1")) == [name]
@@ -129,6 +132,15 @@ def test_rounded_times_say_about_and_uncounted_history_is_mentioned(claims, oper
     page = Page(operator, REPORT)
     assert page.text("stat-median").startswith("Median about ") and page.has("catching-up")
     assert "right to within 1%" in page.text("notes")
+    assert behind(page, "stat-started", "7").has("catching-up")
+
+
+def test_a_report_is_outside_a_projects_request_transaction(claims, operator, monkeypatch):
+    monkeypatch.setitem(connection.settings_dict, "ATOMIC_REQUESTS", True)
+    depths = [len(connection.atomic_blocks)]
+    monkeypatch.setattr(upkeep, "catch_up", lambda: depths.append(len(connection.atomic_blocks)))
+    Page(operator, REPORT)
+    assert depths == [depths[0]] * 2
 
 
 @pytest.mark.parametrize(

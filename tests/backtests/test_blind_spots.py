@@ -114,3 +114,25 @@ def test_a_django_form_may_refuse_the_answers_under_other_inputs(memory, monkeyp
     memory.start(asking(100)).complete_task("a")
     assert verdict(memory, asking("=50 * 2")) == "same"
     assert "Django form" in verdict(memory, asking(10))[2]
+
+
+def test_a_called_instance_that_changes_its_caller_only_by_ending_sooner(memory):
+    memory.deploy(process("wait", id="called", wait=timer("2h")))
+    call = {"kind": "call_activity", "process": "called"}
+    instance = memory.start(
+        process("call a", "late end", call=call, late=timer("3h", on="a"), end={"kind": "end"})
+    )
+    memory.advance("4h")
+    instance.complete_task("a")
+    assert verdict(memory, process("wait", id="called", wait=timer("90m"))) == "same"
+    node, was, _ = verdict(memory, process("wait", id="called", wait=timer("1m")))
+    assert (node, was) == ("wait", "In its caller, at 'a': Completed 'a'.")
+
+
+def test_a_request_that_could_no_longer_be_withdrawn(memory):
+    def allowing(condition):
+        return process("a", keys={"access": {"start": ["staff"], "withdraw": condition}})
+
+    memory.engine.start(memory.deploy(allowing(True)), None, {"days": 5}, "ann").withdraw("Ill", "ann")
+    assert verdict(memory, allowing("=days < 9")) == "same"
+    assert verdict(memory, allowing("=days < 3"))[0] == "a"

@@ -13,6 +13,7 @@ from workflow_engine.runtime.backtests.comparison.differences import (
     Differences,
     first_difference,
 )
+from workflow_engine.runtime.backtests.comparison.wording import in_caller
 from workflow_engine.runtime.backtests.outcomes import Difference, Outcome
 from workflow_engine.runtime.backtests.records import Course, Recording, Replayed, with_called
 from workflow_engine.runtime.backtests.replay.replaying import Replayer
@@ -116,6 +117,20 @@ class FamilyBacktest:
             return drafted, None
         return replayed, MIGRATED if own.stops or drafted.stops else None
 
+    def _compare(self, instance_id: str) -> tuple[bool, Difference | None]:
+        """Whether it repeats its history event for event, and what differs."""
+        is_identical = self._differences.is_identical(instance_id)
+        difference = None if is_identical else self._differences.of(instance_id)
+        return is_identical, difference or self._in_payloads(instance_id, is_identical)
+
+    @cached_property
+    def _in_callers_alone(self) -> Difference | None:
+        """Called instances that do the same may still change their caller, as by ending sooner."""
+        if (found := self._compare(self.recording.id)[1]) is None:
+            return None
+        counted = filter(self._counts, self.recording.instances)
+        return None if any(self._compare(it)[1] for it in counted) else found
+
     def _between_replays(self, instance_id: str, own: Replayed, drafted: Replayed) -> Difference | None:
         if instance_id not in own.instances:
             return None
@@ -156,9 +171,9 @@ class FamilyBacktest:
         replayed = self.replayed
         if instance_id not in replayed.instances and replayed.stops and instance_id != self.recording.id:
             return Outcome(*identity, skipped=CALLER_STOPPED)
-        is_identical = self._differences.is_identical(instance_id)
-        difference = None if is_identical else self._differences.of(instance_id)
-        difference = difference or self._in_payloads(instance_id, is_identical)
+        is_identical, difference = self._compare(instance_id)
+        if not difference and instance_id != self.recording.id and self._in_callers_alone:
+            difference = in_caller(self._in_callers_alone, replayed.instances[instance_id])
         if difference:
             reason = self._why_unreproduced
         else:

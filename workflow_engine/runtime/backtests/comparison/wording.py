@@ -35,6 +35,19 @@ def in_call(call: Difference, inner: Difference, called: Course) -> Difference:
     return replace(call, headline=lead + inner.headline, was=lead + inner.was, now=lead + inner.now)
 
 
+def in_caller(outer: Difference, called: Course) -> Difference:
+    """Tells a difference in a caller at the last step of the instance that it called."""
+    graph, lead = called.graph, f"In its caller, at '{outer.title}': "
+    entered = (node for kind, node, _, _ in reversed(called.events) if kind == event_types.ACTIVITY_ENTERED)
+    node = graph.nodes[
+        next((it for it in entered if it in graph.nodes and it not in graph.listeners), None)
+        or graph.process.nodes[0].id
+    ]
+    headline, was, now = (lead + it for it in (outer.headline, outer.was, outer.now))
+    title = " ".join(node.title.split())
+    return Difference(graph.process.id, node.id, title, outer.aspect, headline, was, now, called.instance.id)
+
+
 class Wording:
     def __init__(self, before: Facts, after: Facts, stops: Sequence[Stop]) -> None:
         self._sides, self._stops = (before, after), stops

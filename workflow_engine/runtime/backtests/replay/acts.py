@@ -16,6 +16,7 @@ from workflow_engine.core.operations import (
     migration,
     releasing,
     repairs,
+    requests,
     resolutions,
     waivers,
 )
@@ -91,7 +92,9 @@ def _transition(member: Member, act: Input) -> None:
         _require_answers(member, run.activities.get(ROOT))
         commands.check_transition(run, name)
     if act.name == "withdraw":
-        if not run.graph.process.access.withdraw:
+        is_edited = run.graph.process.access.withdraw != member.own.process.access.withdraw
+        called = [it.run.instance for it in member.family.members.values() if it is not member]
+        if (is_edited or member.family.has_diverged) and requests.obstacle(run, called):
             raise _NotApplicable
         run.instance.withdrawn = True
     getattr(commands, name)(run, act.details.get("reason"))

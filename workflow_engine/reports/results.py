@@ -193,7 +193,7 @@ class Report:
     rows: list[Row]
     """Empty unless the selection has `by` and no `value`."""
     rows_overlap: bool
-    """An instance is in the row of each group or person that did one of its tasks."""
+    """An instance is in the row of each group or person that did or missed one of its tasks."""
     value_label: str | None
     """The label of the row that the report is narrowed to."""
     steps: list[Step]

@@ -172,9 +172,6 @@ export function PublishDialog({ editor, onClose, Consequences, Effects }) {
         <>
           <Consequences review={review} />
           <OtherChanges review={review} />
-          {review.live && !review.hasHistory && (
-            <p class="muted">There is no past instance to backtest this on.</p>
-          )}
           {approval && review.live && (
             <div class="row">
               <Button

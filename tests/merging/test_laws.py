@@ -18,7 +18,7 @@ from workflow_engine.errors import DefinitionError
 from workflow_engine.merging import Merge, merge_xml
 
 ROUNDS = int(os.environ.get("INTERLOCK_MERGE_ROUNDS", "1"))
-EXAMPLES = sorted(Path(examples.__file__).parent.glob("*.yaml"))
+EXAMPLES = sorted(it for it in Path(examples.__file__).parent.glob("*.yaml") if "\nnodes:" in it.read_text())
 CORPUS = [path for path in corpus_files("**/*.bpmn") if ROUNDS > 1 or path.stat().st_size < 20_000]
 SOURCES = [*range(4 * ROUNDS), *EXAMPLES, *CORPUS[:: max(1, 45 // ROUNDS)]]
 

@@ -25,8 +25,9 @@ UNION ALL SELECT 'DECLARE ' || statement FROM pg_cursors WHERE name <> ''
 UNION ALL SELECT 'TEMPORARY ' || relname FROM pg_class WHERE relpersistence = 't'
 UNION ALL SELECT 'SET ' || name FROM pg_settings
     WHERE source = 'session' AND name NOT IN ('TimeZone', 'application_name', 'client_encoding')
+    AND (name, setting) <> ('transaction_isolation', 'read committed')
 """
-"""PgBouncer itself sets those three for each client."""
+"""PgBouncer itself sets those three for each client. The isolation level resets, but its source stays."""
 
 
 @pytest.fixture

@@ -73,6 +73,21 @@ def test_a_message_or_a_signal_that_only_the_draft_waits_for(world):
     assert "the signal" in verdict(world, process("a", "b c", b=boundary(signal="stop")))
 
 
+def test_a_signal_that_the_draft_waits_for_earlier(memory):
+    def waiting(delay):
+        return process(
+            "w a", "b c", w={"kind": "catch_event", "timer": {"duration": delay}}, b=boundary(signal="stop")
+        )
+
+    instance = memory.start(waiting("2h"))
+    memory.advance("90m")
+    memory.engine.send_signal("stop")
+    memory.advance("1h")
+    instance.complete_task("a")
+    assert verdict(memory, waiting("2h")) == "same"
+    assert "the signal" in verdict(memory, waiting("1h"))
+
+
 def test_a_call_that_no_longer_asks_for_an_old_version(memory):
     for label in "12":
         memory.deploy(process("a", id="called", keys={"version": label}, a=script(label)))

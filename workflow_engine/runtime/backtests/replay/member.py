@@ -135,8 +135,9 @@ class Member:
             if it.id <= seen:
                 break
             if it.node_id and it.type in (EventType.MESSAGE, EventType.SIGNAL):
-                own = self.own.nodes.get(it.node_id)
-                if own is None or not _awaited(run.graph.nodes[it.node_id]) <= _awaited(own):
+                own, visit = self.own.nodes.get(it.node_id), self.pairs.visits.get(it.owner)
+                is_earlier = visit is not None and it.created_at < visit.entered_at
+                if is_earlier or own is None or not _awaited(run.graph.nodes[it.node_id]) <= _awaited(own):
                     self.family.result.new_subscriptions[self.id, it.id] = it
 
     def conclude(self) -> Course:
@@ -222,7 +223,7 @@ class Member:
             return False
         if (attempt.handler or node.handler) != call.name:
             reason = f"{node.title} would call another handler, and history has no answer from that."
-        elif not values.same(attempt.inputs or {}, recorded.inputs or {}):
+        elif not values.same(attempt.inputs or None, recorded.inputs or None):
             reason = f"{node.title} would be called with other inputs, and history has no answer to those."
         else:
             self.note(call, attempt.activity, attempt.id)

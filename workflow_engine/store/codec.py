@@ -50,8 +50,11 @@ class Codec(Generic[T]):
         self._renamed = renamed.items()
         types = {name: (get_args(hint) or (hint,))[0] for name, hint in get_type_hints(kind).items()}
         self.moments = {name for name, hint in types.items() if hint is datetime}
+        # Calling an enum is slow.
         self.enums = {
-            name: hint for name, hint in types.items() if isinstance(hint, type) and issubclass(hint, Enum)
+            name: cache(hint)
+            for name, hint in types.items()
+            if isinstance(hint, type) and issubclass(hint, Enum)
         }
 
     def encode(self, record: T, without: Collection[str] = ()) -> dict[str, Any]:

@@ -157,7 +157,7 @@ class ServiceTask(TaskElement):
         handler = run.host.handler(name)
         if handler and handler.inline and not run.host.is_paused(run.instance.definition_id, name):
             if run.host.may_call_inline(run.instance):
-                _start_call(run, activity, node, relied_on, name)
+                _start_call(run, activity, node, relied_on, name, handler)
             else:
                 run.postponed = activity
                 run.queue_first(tokens.begin, activity)
@@ -187,8 +187,14 @@ def effect_of(node: Node, handler: HandlerTraits | None) -> Effect:
     return handler.effect_on(node)
 
 
-def _start_call(run: Run, activity: Activity, node: Node, relied_on: Sequence[int], name: str) -> Attempt:
-    handler = run.host.handler(name)
+def _start_call(
+    run: Run,
+    activity: Activity,
+    node: Node,
+    relied_on: Sequence[int],
+    name: str,
+    handler: HandlerTraits | None,
+) -> Attempt:
     effect = effect_of(node, handler)
     attempt = attempts.prepare(run, activity, relied_on, may_act=effect is not Effect.NONE)
     if node.retry:
@@ -218,7 +224,7 @@ def claim(run: Run, activity: Activity, name: str, worker: str, lease_until: dat
         return None
     node = run.node(activity)
     try:
-        attempt = _start_call(run, activity, node, relied_on, name)
+        attempt = _start_call(run, activity, node, relied_on, name, run.host.handler(name))
     except Stuck as stuck:
         incidents.stop_token(run, activity, stuck, [STEP_NAMES[tokens.begin]])
         return None

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from workflow_engine.core.state.places import root_of
-from workflow_engine.core.state.records import Attempt
+from workflow_engine.core.state.records import Attempt, Instance
 from workflow_engine.store.base import StoredPast
 from workflow_engine.store.codec import check_format
 from workflow_engine.store.database import sizes, sql
@@ -15,11 +16,12 @@ from workflow_engine.store.parts import PAGE_BYTES
 ROOTS = 100
 """The most families that one statement looks for."""
 TRIES = 4
+_HISTORY = "SELECT instance_id,number,id,at,actor,events FROM interlock_history WHERE "
 
 
 @dataclass
 class _Family:
-    members: dict[int, StoredPast] = field(default_factory=dict)
+    members: dict[int, Instance] = field(default_factory=dict)
     """By serial number."""
     size: int = 0
 
@@ -56,35 +58,40 @@ def _find(root_ids: Sequence[str]) -> list[_Family]:
         check_format(format_, f"Instance '{values[0]}'")
         instance = HEADER.record(values)
         family = found[root_of(instance)]
-        family.members[serial] = StoredPast(instance, [], [])
+        family.members[serial] = instance
         family.size += int(bytes_)
     return [family for family in found.values() if family.members]
 
 
 def _filled(page: list[_Family], max_bytes: int, tries: int = TRIES) -> Iterator[list[StoredPast]]:
-    """Each call makes lists of its own, so that a page is freed once it has been read.
+    """Rows are decoded only in their family's turn, which spares memory and the garbage collector.
 
     Nothing is locked. So a family that has gone on or was purged between the statements is read again.
     """
-    wanted = (each for each in page if each.size <= max_bytes)
-    kept = {serial: StoredPast(it.instance, [], []) for each in wanted for serial, it in each.members.items()}
-    moved: set[int] = set()
-    if kept:
-        which, layout = f"instance_id IN ({','.join(map(str, kept))})", LAYOUTS[Attempt]
-        for row in sql.query(layout.select + which):
-            kept[row[0]].attempts.append(layout.record(row[1:]))
-        for serial, last, commit, at, actor, events in sql.query(
-            "SELECT instance_id,number,id,at,actor,events FROM interlock_history "
-            f"WHERE {which} ORDER BY instance_id,number"
-        ):
-            if last <= kept[serial].instance.last_event:
-                kept[serial].history.append((commit, entry(last, sql.aware(at), actor, events)))
-            else:
-                moved.add(serial)
-        moved.update(serial for serial, it in kept.items() if not it.history)
+    serials = [serial for family in page if family.size <= max_bytes for serial in family.members]
+    layout = LAYOUTS[Attempt]
+    attempts = _rows_by_instance(layout.select, serials)
+    history = _rows_by_instance(_HISTORY, serials, " ORDER BY instance_id,number")
     for family in page:
-        members = [kept.get(serial, it) for serial, it in family.members.items()]
-        if tries > 1 and not moved.isdisjoint(family.members):
+        members, has_moved = [], False
+        for serial, instance in family.members.items():
+            rows = history.get(serial, [])
+            has_moved |= serial in history and (not rows or rows[-1][0] > instance.last_event)
+            entries = [
+                (commit, entry(last, sql.aware(at), actor, events))
+                for last, commit, at, actor, events in rows
+                if last <= instance.last_event
+            ]
+            members.append(StoredPast(instance, entries, list(map(layout.record, attempts.get(serial, ())))))
+        if has_moved and tries > 1:
             yield from _filled(_find([members[0].instance.id]), max_bytes, tries - 1)
         else:
             yield members
+
+
+def _rows_by_instance(select: str, serials: list[int], order: str = "") -> dict[int, list[tuple[Any, ...]]]:
+    found: dict[int, list[tuple[Any, ...]]] = {serial: [] for serial in serials}
+    if serials:
+        for row in sql.query(f"{select}instance_id IN ({','.join(map(str, serials))}){order}"):
+            found[row[0]].append(row[1:])
+    return found

@@ -109,7 +109,9 @@ class Differences:
 
 
 def _repeats(recorded: Course, replayed: Course | None) -> bool:
-    if replayed is None or _comparable(recorded) != _comparable(replayed):
+    if replayed is None:
+        return False
+    if recorded.events != replayed.events and _comparable(recorded) != _comparable(replayed):
         return False
     return repr(_values(recorded)) == repr(_values(replayed))  # to Python, True equals 1
 

@@ -58,6 +58,8 @@ class Audit:
         assert (count.number, count.instances) == (len(entries), len(ids)), count.figure
         if self.lists and entries:
             assert sorted(listed(self.selection, count.figure)) == sorted(it for it in ids if not ids[it])
+            head, purged = reports.listing(None, self.selection, count.figure), sum(ids.values())
+            assert (head.total, head.purged) == (len(ids) - purged, purged), count.figure
 
     def figures(self, found):
         self.count(found.started, self.within("started", self.selection))
@@ -207,6 +209,9 @@ def test_the_figures_and_their_lists_agree_with_the_ledger(office, monkeypatch):
         audit(office, select(*days, "variable:region"), exact)
         for by in ("version", "group", "person", "variable:region", "variable:amount"):
             rows = audit(office, select(*months, by), exact).rows
+            for row in () if exact else rows:
+                narrowed = Audit(office, select(*months, by).narrowed(row.value), exact, True)
+                narrowed.count(row.figures.ended, narrowed.ended)
             for row in rows if len(SEEDS) > 1 else office.random.sample(rows, 2):
                 lists = len(SEEDS) > 1 or (by == "person" and not exact)
                 audit(office, select(*months, by).narrowed(row.value), exact, lists=lists)

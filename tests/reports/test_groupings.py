@@ -8,7 +8,7 @@ import pytest
 from tests.reports.ledger import listed, report, use_clock
 from workflow_engine import InvalidInput, NotFound
 from workflow_engine.queries import reports
-from workflow_engine.reports import durations, groupings, quotas, reporting
+from workflow_engine.reports import durations, groupings, quotas, reporting, timelines
 
 WAIT = "{id: p, nodes: [{id: ask, kind: user_task}]}"
 
@@ -36,7 +36,8 @@ def rows():
         for figures in (row.figures, narrowed.figures):
             assert figures.started.number == figures.ended.number == len(places)
             assert figures.cycle_time.p95.seconds == pytest.approx(60 * (places[-1] + 1), rel=0.01)
-        assert narrowed.steps[0].done.number == len(narrowed.slowest) == len(places)
+        assert narrowed.steps[0].done.number == len(places)
+        assert len(narrowed.slowest) == min(len(places), reporting.MOST_SLOWEST)
     return found
 
 
@@ -88,6 +89,27 @@ def test_of_many_values_the_commonest_have_rows(run, little_room, monkeypatch, m
     run([*"abcdeebe", None])
     assert rows() == {"e": [4, 5, 7], "b": [1, 6], "Others": [0, 2, 3], "No value": [8]}
     assert report("p", by="variable:x", value="d").figures.ended.number == 1
+
+
+@pytest.mark.parametrize(
+    ("values", "shown"),
+    [
+        # "d" is commoner than "b", which has totals, but not clearly. "z" comes late, and is.
+        ("abbcdddefghijk" + "z" * 18, "bz"),
+        # The sample has too few values to show that there are too many, so all are counted.
+        ("abbcddd" + "z" * 2, "db"),
+    ],
+)
+def test_a_sample_chooses_a_large_periods_rows_but_not_their_figures(
+    run, little_room, monkeypatch, values, shown
+):
+    monkeypatch.setattr(groupings, "MOST_RANKED", 5)
+    monkeypatch.setattr(timelines, "SAMPLE", len(values) // 2)
+    run(values)
+    expected = {}
+    for place, value in enumerate(values):
+        expected.setdefault(value if value in shown else "Others", []).append(place)
+    assert rows() == expected
 
 
 @pytest.mark.parametrize("most_exact", [100, 0])

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import aggregates
 from django.utils import timezone
 
 from workflow_engine.errors import NotFound
@@ -72,9 +71,10 @@ def listing(user: Any, selected: Selection, figure: str) -> Listing:
     """Says what the list of a `Count.figure` is, and how long. An unknown figure raises `InvalidInput`."""
     _check(user, selected)
     is_current = upkeep.catch_up()
-    found = _find(user, selected, figure, Names(selected.process))
-    sizes = dict(found.rows.values_list("purged").annotate(size=aggregates.Count("*")))
-    return Listing(found.title, sizes.get(False, 0), sizes.get(True, 0), not is_current)
+    grouping, names = grouping_of(selected), Names(selected.process)
+    with upkeep.snapshot():
+        found = lists.find(grouping, selected.value, figure, names, _running(user, selected))
+        return Listing(found.title, *lists.sizes(grouping, selected.value, figure, found), not is_current)
 
 
 def instances(user: Any, selected: Selection, figure: str, at: paging.Position) -> paging.Page[Case]:
@@ -82,7 +82,7 @@ def instances(user: Any, selected: Selection, figure: str, at: paging.Position) 
     _check(user, selected)
     upkeep.catch_up()
     names = Names(selected.process)
-    found = _find(user, selected, figure, names)
+    found = lists.find(grouping_of(selected), selected.value, figure, names, _running(user, selected))
     page = at.read(found.rows.filter(purged=False).defer("data", "marks"), found.order)
     return page.with_rows(lists.described(page.rows, names))
 
@@ -96,7 +96,3 @@ def _check(user: Any, selected: Selection) -> None:
 def _running(user: Any, selected: Selection) -> lists.Running:
     statuses = {figures.RUNNING_LATE: "late", figures.AT_RISK: "at_risk"}
     return {figure: targets.running(user, selected.process, status) for figure, status in statuses.items()}
-
-
-def _find(user: Any, selected: Selection, figure: str, names: Names) -> lists.Found:
-    return lists.find(grouping_of(selected), selected.value, figure, names, _running(user, selected))

@@ -1,7 +1,9 @@
 """Divides a period's cases into rows. A grouping has each row's sums, and can find its cases."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from math import sqrt
 
 from django.db.models import Count, Q, QuerySet, Value
 from django.db.models.functions import StrIndex
@@ -9,14 +11,16 @@ from django.db.models.lookups import GreaterThan
 from pydantic_core import to_json
 
 from workflow_engine.reports import keys
-from workflow_engine.reports.cases import Case
+from workflow_engine.reports.cases import ENDED, Case
 from workflow_engine.reports.quotas import MOST_VALUES
 from workflow_engine.reports.selection import VARIABLE, Selection
-from workflow_engine.reports.timelines import Period, Timeline
+from workflow_engine.reports.timelines import Period, Timeline, read_cases
 from workflow_engine.store.models import ReportCase, ReportMember, ReportVariable
 
 COMMONEST = 25
 """The rows of a variable that has more than `MOST_VALUES` values in the period."""
+MOST_RANKED = 20_000
+"""Of more ended instances with a value than this, a sample chooses those rows."""
 FEW_CASES = 3_000
 
 
@@ -176,6 +180,8 @@ class ByVariable(Grouping):
     @cached_property
     def _values_in_period(self) -> tuple[set[str], bool]:
         """Returns the values and True or, if they are too many, the commonest among the ended and False."""
+        if sampled := self._commonest_in_sample():
+            return sampled, False
         period, members = self.period, self.period.members(self.by)
         counted = members.filter(ended_on__range=period.days).values_list("key").annotate(size=Count("*"))
         found = [key for key, _ in counted.order_by("-size", "key")[: MOST_VALUES + 1]]
@@ -185,6 +191,20 @@ class ByVariable(Grouping):
             unended = later.values_list("key").annotate(size=Count("*")).order_by("-size", "key")
             found = list(dict.fromkeys([*found, *(key for key, _ in unended[: MOST_VALUES + 1])]))
         return (set(found), True) if len(found) <= MOST_VALUES else (set(found[:COMMONEST]), False)
+
+    def _commonest_in_sample(self) -> set[str] | None:
+        """None unless the period is large, and its sample proves that there are too many values."""
+        sizes = {key: it.count(ENDED) for key, it in self._summaries.items()}
+        if (ended := sum(sizes.values())) <= MOST_RANKED or not self._variable.has_totals:
+            return None
+        sample = read_cases(self.period.sample(ended).filter(_has_key_in(self.by)))
+        seen = Counter(case.values[self.by] for case in sample if self.by in case.values)
+        if len(seen) <= MOST_VALUES:
+            return None
+        # A row without totals is slow to add up, so its value must lead by more than chance would explain.
+        shares = {key: (number - 2 * sqrt(number)) / seen.total() for key, number in seen.items()}
+        shares |= {key: size / ended for key, size in sizes.items() if size and key != keys.OTHERS}
+        return set(sorted(shares, key=lambda key: (-shares[key], key))[:COMMONEST])
 
 
 def contains(column: str, text: str) -> Q:

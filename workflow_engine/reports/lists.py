@@ -5,16 +5,19 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import BooleanField, Q, QuerySet
+from django.db.models import BooleanField, Count, Q, QuerySet
 from django.db.models.expressions import RawSQL
 
 from workflow_engine.errors import InvalidInput
 from workflow_engine.reports import cases, keys, results
+from workflow_engine.reports.durations import FLOORS
 from workflow_engine.reports.figures import AT_LEAST, AT_RISK, RUNNING_LATE, SECOND, SLOWEST
 from workflow_engine.reports.groupings import Grouping, contains
 from workflow_engine.reports.instances import WITHDRAWN
 from workflow_engine.reports.names import Names
-from workflow_engine.reports.selection import GROUP, PERSON
+from workflow_engine.reports.selection import GROUP, PERSON, VERSION
+from workflow_engine.reports.timelines import Period, Timeline
+from workflow_engine.reports.totals import Totals
 from workflow_engine.runtime.arguments import is_storable
 from workflow_engine.store.database import sql
 from workflow_engine.store.models import Instance, ReportCase
@@ -90,6 +93,38 @@ def find(grouping: Grouping, value: str | None, figure: str, names: Names, runni
             title = title.format(f"“{names.label(node)}”" if node else "a user task")
             return Found(title, did.filter(_has_slow_visit(node, time, _whole(least, 10), *row)))
     raise InvalidInput("A report has no such figure. Follow the link of one of its figures.")
+
+
+def sizes(grouping: Grouping, value: str | None, figure: str, found: Found) -> tuple[int, int]:
+    """The length of a list, and how many purged cases it leaves out. The totals know most of them."""
+    period = grouping.period
+    if size := _in_totals(period, grouping.row(value, detailed=True), figure):
+        purged = _in_totals(period, grouping.row(keys.PURGED, detailed=True), figure)
+        if value in (None, keys.PURGED):
+            return size - purged, purged
+        # Only a version keeps its purged cases, which have no totals by version.
+        if not purged or grouping.by != VERSION:
+            return size, 0
+    counted = dict(found.rows.values_list("purged").annotate(size=Count("*")))
+    return counted.get(False, 0), counted.get(True, 0)
+
+
+def _in_totals(period: Period, timeline: Timeline, figure: str) -> int:
+    """The number of cases behind a figure, or 0 if the totals do not have it."""
+    kind, colon, detail = figure.partition(":")
+    if kind in _PLAIN:
+        name = cases.COMPLETED if kind == SLOWEST else kind
+        columns = [f"{first}:{last}" for first, last in period.columns]
+        if detail in columns:
+            return timeline.columns[columns.index(detail)].counts[name]
+        return 0 if colon else timeline.count(name)
+    if (kind := kind + colon) == AT_LEAST and (least := int(detail)) in FLOORS:
+        times = Totals.of(timeline.columns.values()).distribution(cases.CYCLE_TIME)
+        bins = zip(times.counts, times.floors, strict=False) if times else ()
+        return sum(number for number, floor in bins if floor >= least)
+    if kind in _OF_STEPS:
+        return timeline.count(cases.INSTANCES + figure)
+    return timeline.count(figure) if kind in (cases.OUTCOME, cases.PATH) else 0
 
 
 def _has_slow_visit(node: str, time: str, least: int, by: str = "", key: str = "") -> RawSQL:

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from itertools import chain
 from typing import Any, Self
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Concat
 from django.db.models.lookups import IsNull
 
 from workflow_engine.reports import cases, keys, totals
@@ -17,6 +18,9 @@ from workflow_engine.store.models import ReportCase, ReportMember, ReportTotal
 
 MOST_DAYS = {"day": 45, "week": 92}
 """The longest period that has such columns. A longer one has months."""
+SAMPLE = 1_000
+"""A sample has between half as many cases and this many."""
+_MOST_LOOKUPS = 10_000
 _DAY = timedelta(days=1)
 
 
@@ -105,6 +109,18 @@ class Period:
 
     def cases(self) -> QuerySet[ReportCase]:
         return ReportCase.objects.filter(definition_id=self.process)
+
+    def sample(self, among: int) -> QuerySet[ReportCase]:
+        """Every nth case that ended in the period, where n is such that `among` cases give a `SAMPLE`."""
+        serials = self.cases().values_list("serial", flat=True)
+        first = serials.filter(ended_on__range=self.days).order_by("ended_on", "serial").first() or 0
+        last = serials.filter(started_on__lte=self.days[1]).order_by("started_on", "serial").last() or 0
+        # The step seldom changes, so neither does the sample as more cases end.
+        step = 2 ** max(among // SAMPLE, (last - first) // _MOST_LOOKUPS).bit_length() - 1 or 1
+        chosen = ReportCase.objects.filter(serial__in=range(first + -first % step, last + 1, step))
+        # `Concat` rules out the indexes that begin with the process.
+        chosen = chosen.alias(process=Concat("definition_id", Value(""), output_field=TextField()))
+        return chosen.filter(process=self.process, ended_on__range=self.days)
 
 
 def read_cases(rows: QuerySet[Any]) -> Iterator[Case]:

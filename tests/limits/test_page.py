@@ -161,6 +161,7 @@ FIGURES = {
     "ended instances, and": [reporting.MOST_EXACT, reporting.MOST_EXACT_VISITS],
     "paths and slowest": [reporting.MOST_PATHS, reporting.MOST_SLOWEST],
     "values of a variable": [quotas.MOST_VALUES, groupings.COMMONEST],
+    "ended instances among": [groupings.MOST_RANKED],
     "stored size of a value": [LONGEST_VALUE],
     "variables of a process that": [quotas.MOST_VARIABLES],
     "variables that a report": [reporting.MOST_GROUPINGS],

@@ -9,7 +9,7 @@ the other threads.
 import time
 from collections.abc import Callable
 
-SHARE = 0.05
+SHARE = 0.02
 """The share of the time that a backtest takes while its process is never idle."""
 SLICE = 0.004
 """Seconds of work between two looks at the other threads."""

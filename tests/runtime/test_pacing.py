@@ -31,7 +31,9 @@ def test_it_rests_for_as_long_as_others_have_work_but_keeps_its_share(others_nee
 
 
 def test_it_rests_for_a_busy_worker_that_is_waiting_for_the_database():
-    assert seconds_for_a_second_of_work(0, worker_busy_until=10) == pytest.approx(10.5, rel=0.02)
+    left_afterwards = 1 - 10 * SHARE
+    seconds = seconds_for_a_second_of_work(0, worker_busy_until=10)
+    assert seconds == pytest.approx(10 + left_afterwards, rel=0.02)
 
 
 def test_a_worker_is_busy_only_while_it_has_work():

@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urljoin
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.server import wait_until
@@ -62,8 +63,13 @@ class Analyst:
         return self.page.locator(f'.editor-canvas .djs-element[data-element-id="{id_}"]').first
 
     def select(self, id_):
-        if "selected" not in self.shape(id_).get_attribute("class"):
-            self.page.mouse.click(*self.middle(id_))
+        """A diagram that has just opened is fitted again when its problems come, so a click can miss."""
+        clicked = ()
+        while "selected" not in self.shape(id_).get_attribute("class"):
+            if (middle := self.middle(id_)) == pytest.approx(clicked, abs=1):
+                break
+            self.page.mouse.click(*middle)
+            clicked = middle
         expect(self.shape(id_)).to_have_class(re.compile("selected"))
 
     def find(self, id_):
